@@ -1,0 +1,1 @@
+"""Numerics: finite element forms, fast operators, priors, posteriors and samplers."""

@@ -1,0 +1,51 @@
+"""The error raised for anything a user can mend, and the checks that raise it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from difflib import get_close_matches
+from inspect import Parameter, signature
+from typing import Any
+
+
+class InputError(ValueError):
+    """Bad input. The message is one line that names the cause."""
+
+
+class MissingDependencyError(InputError, ImportError):
+    """An optional package is needed. The message says how to get it."""
+
+
+def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
+    """The error for a name that is not among `valid`, with the nearest one that is."""
+    nearest = get_close_matches(str(name), list(valid), n=1, cutoff=0)
+    hint = f"the nearest is {nearest[0]!r}" if nearest else "there are none"
+    return InputError(f"unknown {kind} {name!r}; {hint}")
+
+
+def options_of(function: Callable[..., object]) -> dict[str, Parameter]:
+    """A function's options are its keyword-only parameters."""
+    parameters = signature(function, eval_str=True).parameters
+    return {name: p for name, p in parameters.items() if p.kind is p.KEYWORD_ONLY}
+
+
+def checked_options(
+    function: Callable[..., object], given: Mapping[str, object], owner: str
+) -> dict[str, Any]:
+    """All of `function`'s options: the defaults, overridden by `given` as its annotations allow."""
+    from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+    options = options_of(function)
+    values = {name: option.default for name, option in options.items()}
+    config = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
+    for name, value in given.items():
+        if name not in options:
+            raise unknown(f"option of {owner}:", name, options)
+        annotation = options[name].annotation
+        if annotation is Parameter.empty:
+            annotation = Any if values[name] is None else type(values[name])
+        try:
+            values[name] = TypeAdapter(annotation, config=config).validate_python(value)
+        except ValidationError as error:
+            reason = error.errors()[0]["msg"]
+            shown = " ".join(repr(value).split())[:60]
+            raise InputError(f"{owner}: {name}={shown}: {reason[0].lower()}{reason[1:]}") from None
+    return values

@@ -1,0 +1,1 @@
+"""The equations as UFL forms. Importing any module here needs Firedrake."""

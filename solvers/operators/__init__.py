@@ -1,0 +1,1 @@
+"""Fast solves and adjoints on the plain arrays that Firedrake assembled."""

@@ -1,0 +1,1 @@
+"""Posteriors, their Laplace approximation and importance sampling."""

@@ -1,0 +1,1 @@
+"""Gaussian priors as Karhunen-Loève series."""

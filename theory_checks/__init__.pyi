@@ -1,0 +1,9 @@
+from .evidence.bound import Bound as Bound
+from .evidence.claim import Claim as Claim
+from .evidence.claim import claim as claim
+from .evidence.fitting import Fit as Fit
+from .evidence.fitting import fit_rate as fit_rate
+from .evidence.rate import Rate as Rate
+from .evidence.results import Results as Results
+from .evidence.results import load_results as load_results
+from .evidence.values import Values as Values

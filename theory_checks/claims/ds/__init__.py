@@ -1,0 +1,1 @@
+"""Dashti and Stuart, on Darcy flow."""

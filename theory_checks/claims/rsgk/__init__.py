@@ -1,0 +1,1 @@
+"""Rasmussen, Seizilles, Girolami and Kazlauskaite, on inverse Robin problems."""

@@ -1,0 +1,66 @@
+"""An inequality lhs ≤ rhs, held to the ratios lhs/rhs that a search found."""
+
+import math
+from collections.abc import Iterable
+from typing import Literal
+
+from theory_checks.evidence.item import Data, Item, Number, Outcome
+
+
+class Picture(Data):
+    """A coefficient on a line (`y` is None) or on a grid (row after row, x running fastest)."""
+
+    label: str
+    x: list[Number]
+    y: list[Number] | None = None
+    values: list[Number]
+
+
+class Bound(Item):
+    """Passes if no ratio exceeds 1 + tolerance, and the witness reaches `attains`.
+
+    The witness is an input for which the bound is known to be nearly tight, so a right side
+    that is too large fails as well.
+    """
+
+    kind: Literal["bound"] = "bound"
+    ratios: list[Number]
+    tolerance: Number = 1e-8
+    left_out: int = 0  # inputs whose left side was lost in the solver's error
+    witness: Number | None = None
+    attains: float = 0.99
+    confirmed: Number | None = None  # the worst ratio, solved again by the direct solver
+    worst: list[Picture] = []  # the worst input, shrunk if it is a counterexample
+    example: str = ""  # the same, as Python
+
+    @property
+    def largest(self) -> float:
+        return max(self.measured(), default=math.nan)
+
+    def measured(self) -> Iterable[float]:
+        return self.ratios + ([] if self.witness is None else [self.witness])
+
+    def judge(self) -> Outcome:
+        if self.largest > 1 + self.tolerance:
+            return "fail"
+        if self.witness is not None and self.witness < self.attains:
+            return "fail"
+        return "pass"
+
+    def reservations(self) -> list[str]:
+        found = super().reservations()
+        if self.left_out > len(self.ratios):
+            found.append(f"{self.left_out} inputs, most of them, were lost in the solver's error")
+        direct = self.confirmed
+        if direct is not None and not math.isclose(direct, self.largest, rel_tol=1e-5):
+            found.append(f"the direct solver gives {direct:.6g} for the worst ratio")
+        return found
+
+    def summary(self) -> str:
+        text = f"worst ratio {self.largest:.6g} of {len(self.ratios)}"
+        if self.left_out:
+            text += f" ({self.left_out} left out)"
+        text += f", wanted at most 1 + {self.tolerance:.2g}"
+        if self.witness is not None:
+            text += f"; witness {self.witness:.6g}, wanted at least {self.attains:g}"
+        return text

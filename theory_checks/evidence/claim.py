@@ -1,0 +1,73 @@
+"""A claim: a plain function from a seed, a `map` and settings to evidence, with its statement."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from inspect import signature
+from typing import Any, Literal
+from zlib import crc32
+
+from numpy.random import SeedSequence
+
+from solvers.errors import InputError, checked_options, options_of
+from theory_checks.evidence.results import Evidence
+
+type Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+type Trial = Callable[..., Iterable[Evidence]]
+Profile = Literal["quick", "paper"]
+
+
+@dataclass(frozen=True)
+class Claim:
+    """See `claim`."""
+
+    trial: Trial
+    id: str
+    title: str
+    source: str = ""
+    statement: str = ""
+    tested: str = ""
+    covers: Sequence[str] = ()
+    paper: Mapping[str, object] = field(default_factory=dict)
+    hypotheses: Mapping[str, Callable[..., bool]] = field(default_factory=dict)
+    equation: str | None = None
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}", self.id):
+            raise InputError(f"the claim id {self.id!r} must be letters, digits, '-', '_' and '.'")
+
+    def settings(self, profile: Profile, changes: Mapping[str, object]) -> dict[str, Any]:
+        """The profile's settings, with those of `changes` that this claim has."""
+        own = {name: changes[name] for name in options_of(self.trial) if name in changes}
+        return checked_options(self.trial, {**(self.paper if profile == "paper" else {}), **own}, self.id)
+
+    def outside(self, settings: Mapping[str, object]) -> list[str]:
+        """The theorem's hypotheses that these settings break."""
+        return [
+            text
+            for text, holds in self.hypotheses.items()
+            if not holds(*(settings[name] for name in signature(holds).parameters))
+        ]
+
+    def evidence(self, seed: int, map: Map, **settings: object) -> list[Evidence]:
+        """Run the trial, with random numbers that depend on the seed and the id alone."""
+        sequence = SeedSequence(seed, spawn_key=(crc32(self.id.encode()),))
+        return list(self.trial(sequence, map, **settings))
+
+
+def claim(id: str, title: str, **declaration: Any) -> Callable[[Trial], Claim]:
+    """Declare `trial(seed, map, *, setting=default, …)`, which yields evidence, as a claim.
+
+    `seed` is a SeedSequence. `map(function, items)` spreads work over the pool; the trial is
+    run again from its start once the results are in, so it must have no side effects, and
+    costly work belongs inside `function` or after the last `map`.
+
+    source, statement: where the result stands and what it says, as text with $TeX$.
+    tested: the sharper statement or proxy that is really put on trial.
+    covers: the numbered results that it answers for.
+    paper: the settings of the `paper` profile.
+    hypotheses: each hypothesis in words, with a predicate of the settings that it names.
+    equation: set if a user's solver of this equation can answer the claim; the trial then
+        takes that solver as its third argument.
+    """
+    return lambda trial: Claim(trial, id, title, **declaration)

@@ -1,0 +1,1 @@
+"""Pools, checkpoints, the command line and the pytest entry."""

@@ -1,0 +1,1 @@
+"""One module for each command. Heavy imports go inside the command, so --help is quick."""

@@ -1,0 +1,1 @@
+"""Experiments that work on any model."""

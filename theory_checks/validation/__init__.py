@@ -1,0 +1,1 @@
+"""Judging samplers against reference posteriors."""
