@@ -7,3 +7,5 @@ from .evidence.rate import Rate as Rate
 from .evidence.results import Results as Results
 from .evidence.results import load_results as load_results
 from .evidence.values import Values as Values
+from .problems import Target as Target
+from .problems import problem as problem
