@@ -9,3 +9,13 @@ from .evidence.results import load_results as load_results
 from .evidence.values import Values as Values
 from .problems import Target as Target
 from .problems import problem as problem
+from .reporting.axes import plot as plot
+from .reporting.report import write_report as write_report
+from .validation.faulty import FAULTY as FAULTY
+from .validation.jax_target import as_jax as as_jax
+from .validation.kernel import validate_kernel as validate_kernel
+from .validation.reference import reference as reference
+from .validation.result import Validation as Validation
+from .validation.sampler import validate as validate
+from .validation.stored import validate_draws as validate_draws
+from .validation.targets import standard_set as standard_set

@@ -1,6 +1,6 @@
 """x′ = x + βξ,  ξ ~ N(0, C),  accepted with probability min(1, π(x′)/π(x)).
 
-The prior enters the ratio, so β must shrink like dim^−½ and the autocorrelation time grows like dim.
+The prior enters the ratio, so β shrinks like dim^−½ and the autocorrelation time grows like dim.
 """
 
 import math

@@ -1,0 +1,68 @@
+"""Calling a user's sampler: its cost is counted, and what goes wrong is named."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import FrozenInstanceError, dataclass
+from pathlib import Path
+from time import perf_counter
+from traceback import extract_tb
+from typing import Any
+
+from numpy.random import Generator
+
+from solvers.errors import InputError
+from solvers.posterior.target import Target
+from theory_checks.reading.draws import Draws, as_draws
+from theory_checks.validation.counting import Counter
+
+type Sampler = Callable[[Target, int, Generator], Any]
+
+
+class SamplerError(InputError):
+    """A sampler or kernel broke its contract. What it raised, if anything, is the `__cause__`."""
+
+
+@dataclass(frozen=True)
+class Call:
+    draws: Draws
+    solves: int  # on any mesh; at least one for each draw, as work elsewhere cannot be counted
+    seconds: float
+
+
+class Caller:
+    """Calls a sampler on one target."""
+
+    def __init__(self, sampler: Sampler, target: Target, axes: str | None = None) -> None:
+        if not callable(sampler):
+            raise InputError(
+                f"a sampler is a function (target, n_draws, rng), not a {type(sampler).__name__}; "
+                "stored draws go to validate_draws"
+            )
+        self.sampler, self.target, self.axes, self.counter = sampler, target, axes, Counter()
+        self.watched = self.counter.watch(target)
+
+    def __call__(self, n_draws: int, rng: Generator) -> Call:
+        before, start = self.counter.total, perf_counter()
+        with blaming("the sampler"):
+            output = self.sampler(self.watched, n_draws, rng)
+        seconds = perf_counter() - start
+        try:
+            draws = as_draws(output, self.target.dim, axes=self.axes, length=n_draws)
+        except InputError as error:
+            raise SamplerError(f"what the sampler returned is unusable: {error}") from None
+        return Call(draws, max(self.counter.total - before, draws.size), seconds)
+
+
+@contextmanager
+def blaming(who: str) -> Iterator[None]:
+    """Turn what the user's function raises into one line that says where."""
+    try:
+        yield
+    except SamplerError:
+        raise
+    except Exception as error:
+        frame, text = extract_tb(error.__traceback__)[-1], " ".join(str(error).split())
+        where = f"{Path(frame.filename).name}, line {frame.lineno}"
+        if isinstance(error, FrozenInstanceError) or "read-only" in text:
+            raise SamplerError(f"{who} tried to change its input ({where}); copy it") from error
+        raise SamplerError(f"{who} raised {type(error).__name__} ({where}): {text}") from error

@@ -1,0 +1,186 @@
+"""Samplers with known faults, each of which `validate` must fail.
+
+Most are a right sampler with one line changed. All take the options of `chain.run`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from solvers.arrays import Array
+from solvers.posterior.laplace import laplace
+from solvers.posterior.target import Target
+from solvers.samplers import delayed_acceptance, laplace_pcn, mala, pcn
+from solvers.samplers.chain import Kernel, State, run
+
+type Move = Callable[[Target, Array, float, Generator], Array]
+
+
+@dataclass(frozen=True)
+class Faulty:
+    """A sampler, what is wrong with it, and by how much."""
+
+    sample: Callable[..., Array]
+    fault: str
+    size: str
+
+    def __call__(self, target: Target, n_draws: int, rng: Generator, **options: Any) -> Array:
+        return self.sample(target, n_draws, rng, **options)
+
+
+def _chain(kernel: Callable[[Target], Kernel], **fixed: Any) -> Callable[..., Array]:
+    return lambda t, n, rng, **options: run(kernel(t), t, n, rng, **fixed, **options)
+
+
+def _proposing(move: Move) -> Callable[..., Array]:
+    """pCN's acceptance rule, with another proposal and the step 0.5."""
+
+    def kernel(target: Target) -> Kernel:
+        right = pcn.kernel(target)
+
+        def propose(old: State, step: float, rng: Generator) -> tuple[State, Array]:
+            new = right.state(move(target, old[0], step, rng))
+            return new, new[1] - old[1]
+
+        return replace(right, propose=propose)
+
+    return _chain(kernel, step=0.5, window=None)
+
+
+def _accepting(
+    right: Callable[[Target], Kernel], ratio: Callable[[Target, State, State], Array]
+) -> Callable[..., Array]:
+    """A right proposal, with another log acceptance ratio."""
+
+    def kernel(target: Target) -> Kernel:
+        base = right(target)
+
+        def propose(old: State, step: float, rng: Generator) -> tuple[State, Array]:
+            new = base.propose(old, step, rng)[0]
+            return new, ratio(target, old, new)
+
+        return replace(base, propose=propose)
+
+    return _chain(kernel)
+
+
+def _distorting(change: Callable[[Array, Generator], Array]) -> Callable[..., Array]:
+    """Right draws, changed after they are standardised."""
+
+    def sample(target: Target, n_draws: int, rng: Generator, **options: Any) -> Array:
+        x = laplace_pcn.sample(target, n_draws, rng, **options)
+        mean, std = x.mean(axis=(0, 1)), x.std(axis=(0, 1))
+        return mean + std * change((x - mean) / std, rng)
+
+    return sample
+
+
+def _noise(target: Target, x: Array, rng: Generator) -> Array:
+    return target.prior_std * rng.standard_normal(x.shape)
+
+
+def _posterior_ratio(target: Target, old: State, new: State) -> Array:
+    return new[1] + target.log_prior(new[0]) - old[1] - target.log_prior(old[0])
+
+
+def _langevin(target: Target) -> Kernel:
+    peak = laplace(target)
+
+    def propose(old: State, h: float, rng: Generator) -> tuple[State, Array]:
+        drift = h / 2 * target.grad_log_density(old[0]) @ peak.factor
+        kick = np.clip(drift, -3, 3) + h**0.5 * rng.standard_normal(drift.shape)
+        return (old[0] + kick @ peak.factor.T,), np.zeros(len(kick))
+
+    return Kernel(lambda x: (x,), propose, acceptance=1.0)
+
+
+def _accepted_only(target: Target, n_draws: int, rng: Generator, **options: Any) -> Array:
+    x = pcn.sample(target, 4 * n_draws, rng, **options)
+    moves = [chain[1:][(chain[1:] != chain[:-1]).any(axis=1)] for chain in x]
+    return np.array([np.resize(chain, (n_draws, target.dim)) for chain in moves])
+
+
+def _first(z: Array) -> Array:
+    return np.arange(z.shape[-1]) == 0
+
+
+FAULTY = {
+    "prior-mean-ignored": Faulty(
+        _proposing(lambda t, x, b, rng: (1 - b**2) ** 0.5 * x + b * _noise(t, x, rng)),
+        "pCN contracts towards 0, not towards the prior mean",
+        "the prior mean is 0",
+    ),
+    "prior-mean-added": Faulty(
+        _proposing(lambda t, x, b, rng: (1 - b**2) ** 0.5 * x + b * t.sample_prior(len(x), rng)),
+        "pCN adds a prior draw with its mean left in",
+        "the prior mean is 3.7 times too large",
+    ),
+    "contraction-wrong": Faulty(
+        _proposing(lambda t, x, b, rng: x + b * (t.prior_mean - x + _noise(t, x, rng))),
+        "pCN contracts by 1 − β, not √(1 − β²)",
+        "the prior variance is a third of its value",
+    ),
+    "prior-twice": Faulty(
+        _accepting(pcn.kernel, _posterior_ratio),
+        "pCN accepts by the posterior, not the likelihood",
+        "the prior variance is halved",
+    ),
+    "half-forgotten": Faulty(
+        _accepting(pcn.kernel, lambda t, old, new: 2 * (new[1] - old[1])),
+        "the misfit lacks its factor ½",
+        "the noise variance is halved",
+    ),
+    "still-tempered": Faulty(
+        _accepting(pcn.kernel, lambda t, old, new: 0.8 * (new[1] - old[1])),
+        "tempering stops early",
+        "the likelihood has the power 0.8",
+    ),
+    "delayed-uncorrected": Faulty(
+        _chain(lambda t: delayed_acceptance.kernel(t, t.coarse, corrected=False)),
+        "delayed acceptance lacks its second-stage correction",
+        "the data count twice",
+    ),
+    "unadjusted-langevin": Faulty(
+        _chain(_langevin, step=0.5, window=None),
+        "preconditioned Langevin steps of 0.5 are always accepted",
+        "a Gaussian's spread is 6.9% too large",
+    ),
+    "hastings-missing": Faulty(
+        _accepting(mala.kernel, _posterior_ratio),
+        "MALA lacks the ratio of its proposal densities",
+        "with small steps, the posterior is squared",
+    ),
+    "independence-uncorrected": Faulty(
+        _accepting(
+            lambda t: laplace_pcn.kernel(t, laplace(t)),
+            lambda t, old, new: t.log_density(new[0]) - t.log_density(old[0]),
+        ),
+        "proposals from the Laplace approximation are taken for symmetric",
+        "a Gaussian's spread is 29% too small",
+    ),
+    "rejections-dropped": Faulty(
+        _accepted_only,
+        "pCN records a state only when it is accepted",
+        "two states in three are lost",
+    ),
+    "spread-small": Faulty(_distorting(lambda z, rng: 0.95 * z), "every spread is too small", "5%"),
+    "one-spread-large": Faulty(
+        _distorting(lambda z, rng: z * (1 + 0.05 * _first(z))), "one spread is too large", "5%"
+    ),
+    "one-mean-shifted": Faulty(
+        _distorting(lambda z, rng: z + 0.1 * _first(z)), "one mean is off", "0.1 sd"
+    ),
+    "correlations-lost": Faulty(
+        _distorting(lambda z, rng: rng.permuted(z, axis=1)),
+        "each coordinate is shuffled on its own",
+        "every correlation is 0",
+    ),
+    "tails-cut": Faulty(
+        _distorting(lambda z, rng: np.clip(z, -1.5, 1.5) / np.clip(z, -1.5, 1.5).std(axis=(0, 1))),
+        "draws are clipped, then scaled back to the right spread",
+        "nothing lies beyond 1.7 sd",
+    ),
+}

@@ -1,0 +1,93 @@
+"""Does a Markov kernel leave the posterior invariant?
+
+Each chain starts at a draw from the posterior. Under an invariant kernel every later state is
+one too, so there is no warm-up to judge, and chains of any length give unbiased averages.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator, default_rng
+
+from solvers.arrays import Array
+from solvers.errors import InputError
+from solvers.posterior.target import Target
+from theory_checks.validation.calling import Call, Caller, SamplerError, blaming
+from theory_checks.validation.comparison import probe_for
+from theory_checks.validation.options import (
+    BUDGET,
+    Budget,
+    Length,
+    Seed,
+    Tolerance,
+    checking,
+    criteria,
+)
+from theory_checks.validation.probe import Probe
+from theory_checks.validation.reference import Reference, find_reference
+from theory_checks.validation.result import Validation
+from theory_checks.validation.scores import Scores
+from theory_checks.validation.sequential import Series, Source, examine
+from theory_checks.validation.targets import Problems, resolve_all, simulated
+
+type Kernel = Callable[[Target, Array, Generator], Any]
+
+
+@checking
+def validate_kernel(
+    kernel: Kernel,
+    problem: Problems = None,
+    *,
+    seed: Seed = 0,
+    tolerance: Tolerance = 0.0,
+    budget: Budget = BUDGET,
+    n_draws: Length | None = None,
+    simulate: bool = False,
+) -> Validation:
+    """Judge `kernel(target, x, rng)`, which takes a state (dim,) and returns the next.
+
+    Chains start at the reference's draws. Without a reference, or with `simulate`, each chain
+    has data of its own, simulated from a prior draw: that draw is then exactly a draw from the
+    chain's posterior, and the score identities are tested. Other options are as in `validate`.
+    """
+    if not callable(kernel):
+        raise InputError(f"a kernel is a function (target, x, rng), not a {type(kernel).__name__}")
+    targets, trials = resolve_all(problem), []
+    for index, target in enumerate(targets):
+        source, probe = _experiment(kernel, target, simulate)
+        rng = default_rng([seed, index])
+        series = Series(source, probe, criteria(tolerance, len(targets)), rng, budget)
+        trials.append(examine(target, series, n_draws))
+    return Validation(trials, seed)
+
+
+def _experiment(kernel: Kernel, target: Target, simulate: bool) -> tuple[Source, Probe]:
+    def from_simulation(n: int, rng: Generator) -> tuple[Target, Call]:
+        fresh, start = simulated(target, rng)
+        return fresh, Caller(lambda *call: _chain(kernel, start, *call), fresh)(n, rng)
+
+    found = None if simulate else find_reference(target)
+    if not isinstance(found, Reference):
+        probe = Scores(target)
+        probe.method += ", on simulated data"
+        return from_simulation, probe
+    caller = Caller(lambda t, n, rng: _chain(kernel, rng.choice(found.draws), t, n, rng), target)
+    return lambda n, rng: (target, caller(n, rng)), probe_for(target)
+
+
+def _chain(kernel: Kernel, x: Array, target: Target, n: int, rng: Generator) -> Array:
+    states = np.empty((1, n, target.dim))
+    with blaming("the kernel"):
+        for index in range(n):
+            given = x.copy()
+            new = np.asarray(kernel(target, given, rng), dtype=float)
+            if given.tobytes() != x.tobytes():
+                raise SamplerError("the kernel changed its input x in place; copy it")
+            if new.shape != x.shape:
+                raise SamplerError(f"the kernel returned shape {new.shape}; expected {x.shape}")
+            if not np.isfinite(new).all():
+                raise SamplerError(f"the kernel returned NaN or infinity at step {index + 1}")
+            states[0, index] = new
+            x = states[0, index]
+    return states

@@ -1,0 +1,57 @@
+"""Does a sampler draw from the posterior?"""
+
+from numpy.random import Generator, default_rng
+
+from solvers.posterior.target import Target
+from theory_checks.evidence.claim import Profile
+from theory_checks.validation.calling import Call, Caller, Sampler
+from theory_checks.validation.comparison import probe_for
+from theory_checks.validation.options import (
+    BUDGET,
+    Budget,
+    Length,
+    Seed,
+    Tolerance,
+    checking,
+    criteria,
+)
+from theory_checks.validation.result import Validation
+from theory_checks.validation.sequential import Series, examine
+from theory_checks.validation.targets import Problems, resolve_all
+
+
+@checking
+def validate(
+    sampler: Sampler,
+    problem: Problems = None,
+    *,
+    seed: Seed = 0,
+    tolerance: Tolerance = 0.0,
+    budget: Budget = BUDGET,
+    n_draws: Length | None = None,
+    axes: str | None = None,
+    profile: Profile = "quick",
+) -> Validation:
+    """Judge `sampler(target, n_draws, rng)` on a problem, a list of them, or the standard set.
+
+    It returns draws (draws, dim) or (chains, draws, dim) with the warm-up dropped, or a pair
+    (draws, log_weights). It is called several times, and must take its randomness from `rng`.
+
+    tolerance: the error allowed in means (in posterior deviations) and spreads (relative), as
+        one number or a pair, for a method that is approximate on purpose.
+    budget: the most solves to spend on judging each problem.
+    n_draws: the length of every call; by default a pilot chooses it.
+    axes: the order of the axes, if it is another: "draw,chain,dim" for emcee.
+    profile: "paper" adds the studies of `benchmark`, beside our own samplers.
+    """
+    targets, trials = resolve_all(problem), []
+    for index, target in enumerate(targets):
+        caller = Caller(sampler, target, axes)
+
+        def source(n: int, rng: Generator, caller: Caller = caller) -> tuple[Target, Call]:
+            return caller.target, caller(n, rng)
+
+        rng = default_rng([seed, index])
+        series = Series(source, probe_for(target), criteria(tolerance, len(targets)), rng, budget)
+        trials.append(examine(target, series, n_draws))
+    return Validation(trials, seed, profile)
