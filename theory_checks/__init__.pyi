@@ -11,6 +11,7 @@ from .problems import Target as Target
 from .problems import problem as problem
 from .reporting.axes import plot as plot
 from .reporting.report import write_report as write_report
+from .validation.benchmark import benchmark as benchmark
 from .validation.faulty import FAULTY as FAULTY
 from .validation.jax_target import as_jax as as_jax
 from .validation.kernel import validate_kernel as validate_kernel

@@ -1,0 +1,166 @@
+"""Tables of numbers, read as people save them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from io import StringIO
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from charset_normalizer import from_bytes
+
+from solvers.arrays import Array
+from solvers.errors import InputError, unknown
+from theory_checks.reading.table_layout import Layout, layout_of
+from theory_checks.reading.table_numbers import MISSING, decimal_mark, to_numbers
+
+MAX_BYTES = 500_000_000
+MAX_COLUMNS = 10_000
+
+
+@dataclass(frozen=True)
+class Table:
+    """`lines` holds each row's line number in the file. Without a header, `names` is 1, 2, …"""
+
+    path: Path
+    names: list[str]
+    lines: Array
+    has_header: bool
+    cells: pd.DataFrame
+    decimal: str | None  # the decimal mark, if some cell shows which it is
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def find(self, *names: str) -> str | None:
+        """The column called the first of `names` that there is, in any case, with any [unit]."""
+        for name in names:
+            for key in (str, _folded, _bare):
+                found = [own for own in self.names if key(own) == key(name)]
+                if len(found) > 1:
+                    raise InputError(f"{self.path} has {len(found)} columns called {name!r}")
+                if found:
+                    return found[0]
+        return None
+
+    def name(self, name: str) -> str:
+        """The file's spelling of a column that must exist, given by name or by number."""
+        if (found := self.find(name)) is not None:
+            return found
+        if name.isdecimal() and 1 <= int(name) <= len(self.names):
+            return self.names[int(name) - 1]
+        raise unknown(f"column of {self.path}:", name, self.names)
+
+    def column(self, name: str, *, missing: bool = False) -> Array:
+        """A column as finite floats. With `missing`, an empty cell is NaN and not an error."""
+        cells = self._cells(name)
+        try:
+            values = to_numbers(cells, self.decimal)
+        except InputError as error:
+            raise InputError(f"{self.path}, column {self.name(name)!r}: {error}") from None
+        bad = np.flatnonzero(~np.isfinite(values))
+        texts = cells.iloc[bad].fillna("").astype(str).str.strip()
+        if missing:
+            empty = texts.str.lower().isin(MISSING).to_numpy()
+            bad, texts = bad[~empty], texts[~empty]
+        if len(bad):
+            text = texts.iloc[0]
+            what = f"is {text[:40]!r}, not a finite number" if text else "is missing"
+            raise InputError(f"{self.where(bad)}: {self.name(name)} {what}")
+        return values
+
+    def columns(self, names: Sequence[str] | None = None) -> Array:
+        """An array (rows, columns) of finite floats; by default, of every column."""
+        return np.column_stack([self.column(name) for name in names or self.names])
+
+    def text(self, name: str) -> list[str]:
+        return self._cells(name).fillna("").astype(str).str.strip().tolist()
+
+    def numeric_names(self) -> list[str]:
+        """The columns in which most of the cells that are filled hold numbers."""
+        found = []
+        for index, name in enumerate(self.names):
+            cells = self.cells.iloc[:200, index].dropna().astype(str).str.strip()
+            cells = cells[~cells.str.lower().isin(MISSING)]
+            if np.isfinite(to_numbers(cells, self.decimal or ".")).sum() > len(cells) / 2:
+                found.append(name)
+        return found
+
+    def where(self, rows: Sequence[int] | Array) -> str:
+        """The file and the lines of these rows, for a message."""
+        lines = ", ".join(str(line) for line in self.lines[np.asarray(rows[:8])])
+        more = f" and {len(rows) - 8} more" * (len(rows) > 8)
+        return f"{self.path}, line{'s' * (len(rows) > 1)} {lines}{more}"
+
+    def _cells(self, name: str) -> pd.Series:
+        return self.cells.iloc[:, self.names.index(self.name(name))]
+
+
+def read_table(path: str | Path) -> Table:
+    """Read a table separated by commas, semicolons, tabs, bars or spaces, in any encoding."""
+    path = Path(path)
+    try:
+        with path.open("rb") as file:
+            too_long = (
+                path.stat().st_size > MAX_BYTES or len(raw := file.read(MAX_BYTES + 1)) > MAX_BYTES
+            )
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if too_long:
+        raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB")
+    text = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=1).best()
+    if text is None or "\0" in str(text):
+        raise InputError(f"{path} is not a text table; save it as CSV")
+    try:
+        layout = layout_of(str(text))
+        if layout.width > MAX_COLUMNS:
+            raise InputError(f"has {layout.width:,} columns; the limit is {MAX_COLUMNS:,}")
+        cells = _parse(layout)
+    except InputError as error:
+        raise InputError(f"{path} {error}") from None
+    header = layout.header or []
+    header = header + [""] * (layout.width - len(header))
+    kept = [i for i, name in enumerate(header) if name or cells[i].notna().any()]
+    if layout.header and not header[0] and _counts_rows(cells[0]):
+        kept = kept[1:]  # the row labels that pandas and R write
+    names = [header[i] or str(number) for number, i in enumerate(kept, start=1)]
+    cells = cells[kept]
+    decimal = decimal_mark(cells.head(2000).astype(str).to_numpy().ravel()[:20_000])
+    return Table(path, names, np.array(layout.lines), bool(layout.header), cells, decimal)
+
+
+def _parse(layout: Layout) -> pd.DataFrame:
+    body = "\n".join(layout.rows)
+    # Where a comma can stand inside a number, 1.024 is not yet known to be near 1.
+    plain = '"' not in body if layout.separator == "," else "," not in body
+    try:
+        return pd.read_csv(
+            StringIO("\n".join([layout.separator.join("x" * layout.width), body])),
+            sep=r"\s+" if layout.separator == " " else layout.separator,
+            header=0,
+            names=range(layout.width),
+            dtype=None if plain else str,
+            keep_default_na=False,
+            na_values=[""],
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            float_precision="round_trip",
+            low_memory=False,
+        )
+    except pd.errors.ParserError as error:
+        if ragged := re.search(r"in line (\d+), saw (\d+)", str(error)):
+            raise layout.ragged(int(ragged[1]) - 2, int(ragged[2])) from None
+        raise InputError("has a quotation mark that is never closed") from None
+
+
+def _counts_rows(cells: pd.Series) -> bool:
+    return bool((np.diff(pd.to_numeric(cells, errors="coerce")) == 1).all())
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name.casefold())
+
+
+def _bare(name: str) -> str:
+    return _folded(re.sub(r"(?<=\S)(\s*\[[^]]*\]|\s+\([^)]*\))$", "", name))

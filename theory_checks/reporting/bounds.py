@@ -1,0 +1,61 @@
+"""A bound: the distribution of the ratios, and the worst input found."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from theory_checks.evidence.bound import Bound, Picture
+from theory_checks.reporting import style
+
+
+def draw_ratios(ax: Axes, bound: Bound, label: str = "", index: int = 0) -> None:
+    ratios = np.array(bound.ratios)
+    ratios = ratios[np.isfinite(ratios)]
+    top = np.nanmax([1.0, *bound.measured()])
+    edges = np.linspace(ratios.min(initial=0), top, 31)
+    if top > 20:  # a broken bound can be out by decades
+        bottom = max(ratios[ratios > 0].min(initial=0.5), 1e-3)
+        edges, ratios = np.geomspace(bottom, top, 31), np.maximum(ratios, bottom)
+        ax.set_xscale("log")
+        style.label_logarithmic(ax.xaxis)
+    name = style.plain(f"{label}{': ' * bool(label)}worst {style.signed(bound.largest, '.4g')}")
+    counts, colour = np.histogram(ratios, edges)[0], style.colour(index)
+    if label:
+        ax.stairs(counts, edges, color=colour, ls=style.dash(index), lw=1, label=name)
+    else:
+        ax.stairs(counts, edges, color=colour, fill=True, alpha=0.6, label=name)
+    if index == 0:
+        ax.axvline(1, color="black", ls="--", lw=0.9, label="bound")
+    if bound.witness is not None:
+        text = "" if label else f"witness {style.signed(bound.witness, '.4g')}"
+        ax.plot(
+            bound.witness, 0.05, "v", color=colour if label else style.colour(1), label=text,
+            transform=ax.get_xaxis_transform(), zorder=3,
+        )  # fmt: skip
+    ax.locator_params(axis="y", nbins=4, integer=True)
+    style.label_axes(ax, "left side / right side", "inputs")
+
+
+def panels(bound: Bound) -> list[list[Picture]]:
+    """Coefficients on a line share a panel; the first few on a grid have one each."""
+    lines = [picture for picture in bound.worst if picture.y is None]
+    grids = [[picture] for picture in bound.worst if picture.y is not None]
+    return ([lines] * bool(lines) + grids)[:2]
+
+
+def draw_worst(ax: Axes, pictures: Sequence[Picture]) -> None:
+    first = pictures[0]
+    if first.y is None:
+        for index, picture in enumerate(pictures):
+            looks = {"color": style.colour(index), "ls": style.dash(index)}
+            ax.plot(picture.x, picture.values, label=style.plain(picture.label, 20), **looks)
+        ax.locator_params(nbins=4)
+        style.label_axes(ax, "position", "worst input")
+        return
+    values = np.reshape(first.values, (len(first.y), len(first.x)))
+    ax.pcolormesh(first.x, first.y, values, cmap="cividis", rasterized=True)
+    low, high = (style.signed(end) for end in (np.nanmin(values), np.nanmax(values)))
+    ax.set(xticks=[], yticks=[], xlabel=f"{low} (dark) to {high}", frame_on=False)
+    ax.set_box_aspect(1)
+    ax.set_title(style.plain(f"worst {first.label}", 22))

@@ -1,0 +1,76 @@
+"""Plain Unicode text as LaTeX that pdflatex compiles with no further package."""
+
+import re
+import unicodedata
+
+TEXT = {
+    **{character: "\\" + character for character in "&%$#_{}"},
+    **{"\\": r"\textbackslash{}", "~": r"$\sim$", "^": r"\^{}", "[": "{[}", "*": "{*}"},
+    **{
+        "–": "--",
+        "—": "---",
+        "’": "'",
+        "‘": "`",
+        "“": "``",
+        "”": "''",
+        "ß": r"\ss{}",
+        "ø": r"\o{}",
+    },
+}
+MATH = {
+    **{character: character for character in "<>|"},
+    **{"−": "-", "′": "'", "″": "''", "‖": r"\|", "⁄": "/", "°": r"^\circ", "√": r"\surd"},
+    **{
+        symbol: "\\" + name
+        for symbol, name in map(
+            str.split,
+            ["≤ le", "≥ ge", "≠ ne", "≈ approx", "≡ equiv", "∝ propto", "∼ sim", "± pm", "× times", "· cdot", "∞ infty", "∂ partial", "∇ nabla", "∫ int", "∑ sum", "∏ prod", "→ to", "← leftarrow", "↦ mapsto", "∈ in", "⊂ subset", "⟨ langle", "⟩ rangle", "… ldots", "ℓ ell", "∘ circ", "⊗ otimes", "≪ ll", "≫ gg", "ϕ phi", "ς varsigma", "∩ cap"],
+        )
+    },
+}
+ACCENTS = dict(
+    zip("\u0300\u0301\u0302\u0303\u0304\u0307\u0308\u030c\u0327", "`'^~=.\"vc", strict=True)
+)
+CAPITALS = {"Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi", "Psi", "Omega"}
+
+
+def latex(text: str) -> str:
+    pieces = re.findall(r".[\u0300-\u036f]*", unicodedata.normalize("NFD", " ".join(text.split())))
+    # Neighbouring formulas merge, so that x⁻¹ has one superscript.
+    joined = "".join(map(_accented, pieces)).replace("\0\0", "")
+    for mark in "^_":
+        pattern = re.compile(rf"(\{{\}}\{mark}\{{[^{{}}]*)\}}\{{\}}\{mark}\{{")
+        while pattern.search(joined):
+            joined = pattern.sub(r"\1", joined)
+    return joined.replace("\0", "$")
+
+
+def _accented(piece: str) -> str:
+    if (composed := unicodedata.normalize("NFC", piece)) in MATH:
+        return _character(composed)
+    text = _character(piece[0])
+    for accent in piece[1:]:
+        if accent in ACCENTS:
+            text = rf"\{ACCENTS[accent]}{{{text}}}"
+    return text
+
+
+def _character(character: str) -> str:
+    """Mathematics comes back between NUL characters."""
+    if character in TEXT:
+        return TEXT[character]
+    if character in MATH:
+        return f"\0{MATH[character]}{' ' * MATH[character][-1].isalpha()}\0"
+    if character.isascii():
+        return character if character.isprintable() else ""
+    if greek := re.fullmatch(r"GREEK (\w+) LETTER (\w+)", unicodedata.name(character, "")):
+        name = greek[2].lower().replace("lamda", "lambda")
+        if greek[1] == "SMALL" and "α" <= character <= "ω" and name != "omicron":
+            return f"\0\\{name} \0"
+        if name.title() in CAPITALS:
+            return f"\0\\{name.title()} \0"
+    if (simpler := unicodedata.normalize("NFKD", character)) == character:
+        return f"{{[}}U+{ord(character):04X}]"
+    inner = "".join(_character(part) for part in simpler if not unicodedata.combining(part))
+    mark = {"<super>": "^", "<sub>": "_"}.get(unicodedata.decomposition(character).split()[0])
+    return inner if mark is None else f"\0{{}}{mark}{{{inner.replace('\0', '')}}}\0"

@@ -1,0 +1,110 @@
+"""The numbers of a plate as a table, in CSV, Markdown and booktabs LaTeX."""
+
+import csv
+import math
+import re
+from dataclasses import dataclass
+from io import StringIO
+from itertools import product
+
+from theory_checks.evidence.bound import Bound
+from theory_checks.evidence.curves import Curves
+from theory_checks.evidence.rate import Rate
+from theory_checks.evidence.results import Evidence
+from theory_checks.evidence.values import Values
+from theory_checks.reporting.latex import latex
+from theory_checks.reporting.plates import Plate
+
+type Cell = str | float | None
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cells: list[Cell]
+    spec: str = ".6g"
+
+    def shown(self) -> list[str]:
+        return [c if isinstance(c, str) else _number(c, self.spec) for c in self.cells]
+
+    @property
+    def is_text(self) -> bool:
+        return any(isinstance(cell, str) for cell in self.cells)
+
+
+def table_of(plate: Plate) -> list[Column]:
+    """The layers one under another, without the columns that none of them fills."""
+    layers = {label: _columns(items[0]) for label, items in plate.layers.items()}
+    runs: list[Cell] = [label or None for label, own in layers.items() for _ in own[0].cells]
+    columns = [Column("series", runs)] + [
+        Column(same[0].name, [cell for column in same for cell in column.cells], same[0].spec)
+        for same in zip(*layers.values(), strict=True)
+    ]
+    return [column for column in columns if any(cell is not None for cell in column.cells)]
+
+
+def as_csv(table: list[Column]) -> str:
+    """Every digit. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    buffer = StringIO()
+    for row in zip(*([column.name, *column.cells] for column in table), strict=True):
+        csv.writer(buffer, lineterminator="\n").writerow(
+            re.sub(r"^(?=\s*[=+\-@])", "'", cell) if isinstance(cell, str) else cell for cell in row
+        )
+    return buffer.getvalue()
+
+
+def as_markdown(table: list[Column]) -> str:
+    def escaped(text: str) -> str:
+        return re.sub(r"([\\`*_|<>\[\]$&~])", r"\\\1", " ".join(text.split()))
+
+    columns = [
+        [escaped(c.name), ":--" if c.is_text else "--:", *map(escaped, c.shown())] for c in table
+    ]
+    return "".join(f"| {' | '.join(row)} |\n" for row in zip(*columns, strict=True))
+
+
+def as_latex(table: list[Column]) -> str:
+    def typeset(number: str) -> str:
+        number = re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", number)
+        return f"${number}$" if number not in ("", "NaN") else number
+
+    columns = [[latex(c.name), *map(latex if c.is_text else typeset, c.shown())] for c in table]
+    head, *body = (" & ".join(row) + r" \\" for row in zip(*columns, strict=True))
+    alignment = "".join("l" if column.is_text else "r" for column in table)
+    lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", head, r"\midrule", *body]
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def _number(value: float | None, spec: str) -> str:
+    return "" if value is None else "NaN" if math.isnan(value) else format(value, spec)
+
+
+def _columns(item: Evidence) -> list[Column]:
+    rows: list[tuple[Cell, ...]] = []
+    match item:
+        case Rate():
+            heads = [item.x_label, item.y_label, "stderr", "observed slope", "fitted"]
+            specs = [".6g", ".3e", ".1e", ".2f", ""]
+            slopes = [None, *(s if math.isfinite(s) else None for s in item.local_slopes())]
+            for i, (x, y) in enumerate(zip(item.x, item.y, strict=True)):
+                fitted = ("no" if i in item.left_out else "yes") if item.left_out else None
+                rows.append((x, y, item.stderr[i] if item.stderr else None, slopes[i], fitted))
+        case Values():
+            heads = ["quantity", "value", "stderr", "reference", "at least", "at most", "holds"]
+            specs = ["", ".6g", ".2g", ".6g", ".6g", ".6g", ""]
+            for r in item.rows:
+                holds = None if r.low is None and r.high is None else "yes" if r.holds else "no"
+                rows.append((r.label, r.value, r.stderr, r.reference, r.low, r.high, holds))
+        case Bound():
+            heads, specs = ["quantity", "value", "x", "y"], [".6g"] * 4
+            rows += [("ratio", ratio, None, None) for ratio in item.ratios]
+            rows += [("witness", item.witness, None, None)] * (item.witness is not None)
+            for picture in item.worst:
+                places = zip(picture.values, product(picture.y or [None], picture.x), strict=True)
+                rows += [(picture.label, value, x, y) for value, (y, x) in places]
+        case Curves():
+            heads, specs = ["curve", item.x_label, item.y_label, "low", "high"], [".6g"] * 5
+            for c in item.curves:
+                band = (ends or [None] * len(c.x) for ends in (c.low, c.high))
+                rows += [(c.label, *point) for point in zip(c.x, c.y, *band, strict=True)]
+    return [Column(head, [row[i] for row in rows], specs[i]) for i, head in enumerate(heads)]
