@@ -5,6 +5,11 @@ from difflib import get_close_matches
 from inspect import Parameter, signature
 from typing import Any
 
+NEEDS_FIREDRAKE = (
+    "this needs Firedrake, which is not installed: run it with ./pixiw in a clone of "
+    "theory-checks, or install Firedrake (firedrakeproject.org/install) into this environment"
+)
+
 
 class InputError(ValueError):
     """Bad input. The message is one line that names the cause."""

@@ -113,7 +113,7 @@ def _from_columns(
     rest = [name for name in names if name not in roles.values() and not name.endswith("__")]
     if len(chosen := _chosen(rest, variable, ordered=True)) != dim:
         raise InputError(
-            f"there are {len(chosen)} columns of draws ({', '.join(chosen[:8])}), but dim is {dim}; "
+            f"{len(chosen)} columns hold draws ({', '.join(chosen[:8])}), but dim is {dim}; "
             "choose with variable="
         )
     x = np.column_stack([column(name) for name in chosen])

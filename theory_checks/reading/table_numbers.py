@@ -16,7 +16,8 @@ MISSING = ("", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null",
 _EXPONENT = r"(?:e[+-]?\d+)?"
 _SPELLINGS = {
     mark: re.compile(
-        rf"[+-]?(?:\d+|[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+|(?=[{mark}]\d))(?:[{mark}]\d*)?{_EXPONENT}"
+        rf"[+-]?(?:\d+|[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+|(?=[{mark}]\d))"
+        rf"(?:[{mark}]\d*)?{_EXPONENT}"
     )
     for mark, group in (".,", ",.")
 }

@@ -42,5 +42,7 @@ def exhibit(plate: Plate, look: Look, preview: bool = False) -> Exhibit:
 def _shrunk(png: bytes) -> bytes:
     buffer = BytesIO()
     image = Image.open(BytesIO(png)).convert("RGB")
-    image.quantize(64, Image.Quantize.FASTOCTREE).save(buffer, "png")
+    image = image.quantize(64, Image.Quantize.FASTOCTREE)
+    image.putpalette([255 if level > 250 else level for level in image.getpalette() or ()])
+    image.save(buffer, "png")
     return buffer.getvalue()

@@ -14,6 +14,7 @@ from matplotlib.layout_engine import TightLayoutEngine
 
 from solvers.errors import InputError, unknown
 from theory_checks.evidence.bound import Bound
+from theory_checks.reporting import font
 from theory_checks.reporting.axes import draw
 from theory_checks.reporting.bounds import draw_worst, panels
 from theory_checks.reporting.plates import Plate
@@ -50,6 +51,7 @@ class Look:
 
     @contextmanager
     def applied(self) -> Iterator[None]:
+        font.register()
         with matplotlib.style.context(["default", RC, self.style or {}, FIXED]):
             yield
 

@@ -17,16 +17,15 @@ TEXT = {
         "ø": r"\o{}",
     },
 }
+SYMBOLS = """
+    ≤le ≥ge ≠ne ≈approx ≡equiv ∝propto ∼sim ±pm ×times ·cdot ∞infty ∂partial ∇nabla ∫int ∑sum
+    ∏prod →to ←leftarrow ↦mapsto ∈in ⊂subset ⟨langle ⟩rangle …ldots ℓell ∘circ ⊗otimes ≪ll ≫gg
+    ϕphi ςvarsigma ∩cap
+"""
 MATH = {
     **{character: character for character in "<>|"},
     **{"−": "-", "′": "'", "″": "''", "‖": r"\|", "⁄": "/", "°": r"^\circ", "√": r"\surd"},
-    **{
-        symbol: "\\" + name
-        for symbol, name in map(
-            str.split,
-            ["≤ le", "≥ ge", "≠ ne", "≈ approx", "≡ equiv", "∝ propto", "∼ sim", "± pm", "× times", "· cdot", "∞ infty", "∂ partial", "∇ nabla", "∫ int", "∑ sum", "∏ prod", "→ to", "← leftarrow", "↦ mapsto", "∈ in", "⊂ subset", "⟨ langle", "⟩ rangle", "… ldots", "ℓ ell", "∘ circ", "⊗ otimes", "≪ ll", "≫ gg", "ϕ phi", "ς varsigma", "∩ cap"],
-        )
-    },
+    **{pair[0]: "\\" + pair[1:] for pair in SYMBOLS.split()},
 }
 ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0307\u0308\u030c\u0327", "`'^~=.\"vc", strict=True)

@@ -44,6 +44,10 @@ def draw_rates(ax: Axes, rates: Sequence[Rate], label: str = "", index: int = 0)
     ax.plot(span, line, color=colour, lw=0.9, label="" if label else f"fit {slope}")
     _wedge(ax, rate, span, colour)
     _guides(ax, rates, span, line, above=bool(label))
+    low_y, high_y = ax.get_ylim()
+    if high_y < 2 * low_y:  # a flat line should look flat
+        ax.update_datalim([(span[0], line.mean() / 1.4), (span[0], line.mean() * 1.4)])
+        ax.autoscale_view()
     if not label:
         _triangle(ax, rate, t)
 
@@ -89,7 +93,7 @@ def _guides(ax: Axes, rates: Sequence[Rate], span: Array, line: Array, above: bo
     """Each predicted slope, starting a little above the fit. Only its direction has a meaning."""
     t = abscissa(span, rates[0].law)
     top = int(line[1] > line[0])
-    lift = np.exp(0.07 * max(np.ptp(np.log(line)), 0.3))
+    lift = np.exp(0.07 * max(np.ptp(np.log(line)), 1))
     for rate in rates:
         if rate.predicted is None:
             continue

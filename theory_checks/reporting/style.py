@@ -10,6 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator, NullLocator
 
+from theory_checks.reporting.font import FAMILY
+
 WIDTHS = {"one-column": 3.4, "two-column": 7.0}  # inches
 
 # Okabe and Ito's palette, which the colour-blind can tell apart.
@@ -18,7 +20,7 @@ MARKERS = "os^Dv<>P"
 DASHES = ("-", "--", "-.", ":")
 
 RC: dict[str, Any] = {
-    "font.family": ["DejaVu Sans", "STIXGeneral"],
+    "font.family": [FAMILY, "DejaVu Sans", "STIXGeneral"],
     "font.size": 8,
     "legend.fontsize": 7,
     "legend.frameon": False,
@@ -75,7 +77,7 @@ def label_logarithmic(axis: Axis, levels: Sequence[float] = ()) -> None:
 
 
 class _RoundTicks(Locator):
-    """A few whole levels if there are such; else decades, 1-2-5 or even steps, as the range asks."""
+    """The levels, if they are few and whole; else decades, 1-2-5 or even steps."""
 
     def __init__(self, levels: Sequence[float]) -> None:
         self.levels = sorted(set(levels))

@@ -53,6 +53,15 @@ def as_csv(table: list[Column]) -> str:
     return buffer.getvalue()
 
 
+def as_text(table: list[Column]) -> str:
+    columns = []
+    for column in table:
+        cells = [column.name, *column.shown()]
+        align = str.ljust if column.is_text else str.rjust
+        columns.append([align(cell, max(map(len, cells))) for cell in cells])
+    return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
+
+
 def as_markdown(table: list[Column]) -> str:
     def escaped(text: str) -> str:
         return re.sub(r"([\\`*_|<>\[\]$&~])", r"\\\1", " ".join(text.split()))

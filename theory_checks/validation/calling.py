@@ -12,6 +12,7 @@ from numpy.random import Generator
 
 from solvers.errors import InputError
 from solvers.posterior.target import Target
+from solvers.samplers.diagnostics import autocorrelation_time
 from theory_checks.reading.draws import Draws, as_draws
 from theory_checks.validation.counting import Counter
 
@@ -28,6 +29,12 @@ class Call:
     solves: int  # on any mesh; at least one for each draw, as work elsewhere cannot be counted
     seconds: float
 
+    def draws_per_effective(self) -> float:
+        """The autocorrelation time, averaged over the leading coordinates, or the weights' cost."""
+        if self.draws.log_weights is not None or self.draws.x.shape[1] < 8:
+            return self.draws.size / self.draws.kish
+        return float(autocorrelation_time(self.draws.x[:, :, :8]).mean())
+
 
 class Caller:
     """Calls a sampler on one target."""
@@ -40,6 +47,9 @@ class Caller:
             )
         self.sampler, self.target, self.axes, self.counter = sampler, target, axes, Counter()
         self.watched = self.counter.watch(target)
+
+    def on(self, target: Target) -> "Caller":
+        return Caller(self.sampler, target, self.axes)
 
     def __call__(self, n_draws: int, rng: Generator) -> Call:
         before, start = self.counter.total, perf_counter()

@@ -48,7 +48,7 @@ class Moments(Probe):
         correlation = covariance / (spread[..., i] * spread[..., j])
         return np.concatenate([mean, spread, correlation, rest], axis=-1)
 
-    def _features(self, x: Array, weights: Array, log_likelihood: float) -> Array:
+    def _features(self, x: Array, weights: Array, log_likelihood: Array) -> Array:
         centred = np.clip(x - self.reference.mean, -1e50, 1e50)
         z = np.hstack([centred / self.std, centred @ self.directions])
         lead = z[:, : self.leading]
@@ -77,7 +77,7 @@ class Moments(Probe):
         found = [Statistic("mean", f"the mean of {name}", 0.0) for name in names]
         for i, name in enumerate(names):
             found.append(Statistic("spread", f"the spread of {name}", 1.0, 0.5**0.5, i, 0.5))
-        for i, j in zip(*self.pairs, strict=True):
+        for i, j in np.transpose(self.pairs).tolist():
             label, rho = f"the correlation of coordinates {i} and {j}", next(true)
             found.append(Statistic("correlation", label, rho, 1 - rho**2, i, 0.5))
         for side in ("lower", "upper"):

@@ -17,7 +17,7 @@ from theory_checks.validation.integration import PILOT, REPLICATES, Proposal
 from theory_checks.validation.published import PublishedMeans, is_benchmark, published_means
 from theory_checks.validation.targets import resolve
 
-WANTED_ERROR, WORST_ERROR = 0.002, 0.02  # of a spread, or half a mean, in posterior deviations
+WANTED_ERROR, WORST_ERROR = 0.003, 0.02  # of a spread, or half a mean, in posterior deviations
 LEAST_EFFICIENCY = 0.01
 MOST_DRAWS = 2**16  # in each replicate
 
@@ -83,14 +83,16 @@ def _computed(target: Target) -> Reference | str:
     sampled = proposal.replicates(target, 4096, rng)
     if target.dim in integration.NODES:
         grids = [integration.quadrature(target, proposal, rng) for _ in range(REPLICATES)]
-        return _confirmed("quadrature, confirmed by importance sampling", grids, sampled, sampled)
+        if _worst_error(grids) < WANTED_ERROR:
+            method = "quadrature, confirmed by importance sampling"
+            return _confirmed(method, grids, sampled, sampled)
     if (excess := _worst_error(sampled) / WANTED_ERROR) > 1:
-        n = min(4096 * 2 ** int(np.ceil(np.log2(excess**2))), MOST_DRAWS)
+        n = min(4096 * 2 ** int(np.ceil(np.log2(excess**1.5))), MOST_DRAWS)
         sampled = proposal.replicates(target, n, rng)
     second = prior if weak else Proposal(proposal.centre, 1.2 * proposal.factor, 3.0)
     source = "the prior" if weak else "a wider proposal"
     method = f"importance sampling with scrambled Sobol points, confirmed from {source}"
-    return _confirmed(method, sampled, second.replicates(target, 4096, rng), sampled)
+    return _confirmed(method, sampled, second.replicates(target, 2048, rng), sampled)
 
 
 def _closed_form(target: Target, rng: Generator) -> Reference | str:

@@ -57,7 +57,8 @@ class Trial:
     draws_needed: int | None = None
 
     def __str__(self) -> str:
-        head = f"{self.claim.title}: {self.claim.verdict}"
+        judged = any(item.expected for item in self.claim.evidence)
+        head = f"{self.claim.title}: {self.claim.verdict if judged else 'reported, not judged'}"
         return "\n  ".join([head, *self.reasons])
 
 

@@ -15,6 +15,7 @@ from theory_checks.validation.options import (
     checking,
     criteria,
 )
+from theory_checks.validation.paper import BESIDE, STUDIES, Studies
 from theory_checks.validation.result import Validation
 from theory_checks.validation.sequential import Series, examine
 from theory_checks.validation.targets import Problems, resolve_all
@@ -42,7 +43,7 @@ def validate(
     budget: the most solves to spend on judging each problem.
     n_draws: the length of every call; by default a pilot chooses it.
     axes: the order of the axes, if it is another: "draw,chain,dim" for emcee.
-    profile: "paper" adds the studies of `benchmark`, beside our own samplers.
+    profile: "paper" adds the studies of `benchmark`, on the last of the problems.
     """
     targets, trials = resolve_all(problem), []
     for index, target in enumerate(targets):
@@ -54,4 +55,7 @@ def validate(
         rng = default_rng([seed, index])
         series = Series(source, probe_for(target), criteria(tolerance, len(targets)), rng, budget)
         trials.append(examine(target, series, n_draws))
+    if profile == "paper":
+        theirs, approximate = {"your sampler": caller}, any(criteria(tolerance).tolerance)
+        trials += map(Studies(target, theirs, BESIDE, seed, budget, approximate).trial, STUDIES)
     return Validation(trials, seed, profile)

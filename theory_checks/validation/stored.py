@@ -1,5 +1,6 @@
 """Do stored draws follow the posterior? Errors come from their autocorrelation and weights."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -81,7 +82,7 @@ def _estimate(
 
 def _slices(n: int, most: int) -> list[slice]:
     edges = np.linspace(0, n, min(n, most) + 1).round().astype(int)
-    return [slice(start, stop) for start, stop in zip(edges[:-1], edges[1:], strict=True)]
+    return [slice(start, stop) for start, stop in pairwise(edges)]
 
 
 def _doubts(draws: Draws) -> list[str]:

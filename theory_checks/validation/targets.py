@@ -20,6 +20,7 @@ MAX_DIM = 2048
 # that is not zero, and the second a skewed posterior.
 STANDARD: dict[str, dict[str, Any]] = {
     "linear-gaussian": {},
+    "darcy-1d": {"modes": 2, "s": 1.0, "noise": 0.02},
 }
 
 _named = cache(problem)
@@ -47,7 +48,7 @@ def resolve_all(given: Problems) -> list[Target]:
 
 
 def simulated(target: Target, rng: Generator) -> tuple[Target, Array]:
-    """The target with data made from a prior draw, and that draw, which the target does not show."""
+    """The target with data made from a prior draw, and that draw, which it does not show."""
     x = target.sample_prior(1, rng)[0]
     data = target.forward(x) + target.noise * rng.standard_normal(len(target.data))
     return target.but(data=data, truth=None), x

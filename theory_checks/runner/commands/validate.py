@@ -73,8 +73,8 @@ def command(
     }
     options = {name: value for name, value in given.items() if value is not None}
     for name in options.keys() - options_of(judge).keys():
-        subject = "stored draws" if draws else "a kernel" if kernel else "a sampler"
-        raise InputError(f"--{name.replace('_', '-')} does not apply to {subject}")
+        kind = "stored draws" if draws else "a kernel" if kernel else "a sampler"
+        raise InputError(f"--{name.replace('_', '-')} does not apply to {kind}")
     if out is not None:
         claim_folder(out, REPORT)  # refuse a bad folder before the work
     with redirect_stdout(sys.stderr):  # whatever the user's code prints

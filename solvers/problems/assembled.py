@@ -1,0 +1,100 @@
+"""From a Setup to its operators: assembled by Firedrake once, then kept in the cache."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import sparse
+
+from solvers.arrays import Array, require_memory
+from solvers.cache import cached
+from solvers.operators.cholesky import Inverse
+from solvers.operators.exact import Operator, SparseOperator
+from solvers.operators.system import System
+from solvers.problems import shipped
+from solvers.setups import Darcy, Robin
+
+if TYPE_CHECKING:
+    from solvers.fem.equation import Equation
+
+HAS_FIREDRAKE = find_spec("firedrake") is not None
+
+
+def equation(setup: Darcy | Robin) -> "Equation":
+    """The live Firedrake problem."""
+    require_memory(setup.bytes_needed(), f"the mesh {setup.mesh} at degree {setup.degree}")
+    from solvers.fem.darcy import darcy
+    from solvers.fem.robin import robin_laplace, robin_stokes
+
+    if isinstance(setup, Darcy):
+        return darcy(setup)
+    return robin_stokes(setup) if setup.stokes else robin_laplace(setup)
+
+
+@cached
+def system(setup: Darcy | Robin) -> System:
+    return equation(setup).system if HAS_FIREDRAKE else shipped.system(setup)
+
+
+@cached
+def operator(setup: Darcy | Robin) -> SparseOperator:
+    """The exact fast path for any positive definite problem."""
+    return SparseOperator(system(setup))
+
+
+@cached
+def mass(setup: Darcy | Robin) -> sparse.csr_array:
+    return equation(setup).mass()
+
+
+def evaluation(setup: Darcy | Robin, points: Array) -> sparse.csr_array:
+    """The map from a solution to its values at `points` (m, d)."""
+    return _evaluation(setup, tuple(map(tuple, np.asarray(points, dtype=float).tolist())))
+
+
+@cached
+def _evaluation(setup: Darcy | Robin, points: tuple[tuple[float, ...], ...]) -> sparse.csr_array:
+    if HAS_FIREDRAKE:
+        return equation(setup).evaluation(np.array(points))
+    return shipped.evaluation(setup, np.array(points))
+
+
+@dataclass(frozen=True)
+class Direct(Operator):
+    """Direct solves in Firedrake, for the whole mesh. Unlike Firedrake's objects, it pickles."""
+
+    setup: Darcy | Robin
+    chunk: int = 1
+
+    @property
+    def system(self) -> System:  # type: ignore[override]
+        return system(self.setup)
+
+    def solve_and_keep(self, c: Array) -> tuple[Array, Inverse]:
+        return _live(self.setup).solve_and_keep(c)
+
+    def factorise(self, c: Array) -> Inverse:
+        return _live(self.setup).factorise(c)
+
+
+@lru_cache(maxsize=4)
+def _live(setup: Darcy | Robin) -> Operator:
+    from solvers.fem.direct import DirectOperator
+
+    return DirectOperator(equation(setup))
+
+
+@dataclass(frozen=True)
+class Deferred(Operator):
+    """`operator(setup)`, set up on first use."""
+
+    setup: Darcy | Robin
+
+    @property
+    def system(self) -> System:  # type: ignore[override]
+        return system(self.setup)
+
+    def factorise(self, c: Array) -> Inverse:
+        return operator(self.setup).factorise(c)

@@ -1,0 +1,65 @@
+"""The inverse Darcy problem on the unit box: −∇·(eᵘ∇p) = 1, p = 0 on the boundary.
+
+The prior of u is DS's on the torus of side 2π, stretched to period 1.
+"""
+
+from functools import partial
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from solvers.arrays import Array
+from solvers.posterior.pde import PDEModel
+from solvers.posterior.target import Target
+from solvers.priors.laplacian import torus_prior
+from solvers.priors.series import Series
+from solvers.problems import assembled, shipped, synthetic
+from solvers.problems.synthetic import Data, Noise, Seed, Solver
+from solvers.setups import Darcy
+
+DATA_MESH = 64
+
+
+def darcy_model(setup: Darcy, prior: Series, points: Array, solver: Solver = "fast") -> PDEModel:
+    operator = assembled.Direct(setup) if solver == "firedrake" else assembled.operator(setup)
+    basis = prior.at(operator.system.points)
+    return PDEModel(operator, basis, assembled.evaluation(setup, points))
+
+
+def darcy_target(
+    d: int,
+    true_modes: int,
+    default_noise: float,
+    *,
+    mesh: Annotated[int, Field(ge=2, description="cells a side")] = DATA_MESH,
+    degree: Annotated[int, Field(ge=1, le=4, description="of the elements")] = 1,
+    modes: Annotated[int | None, Field(ge=1, description="highest frequency on an axis")] = None,
+    s: Annotated[float, Field(gt=0, le=20, description="the prior is N(0, (−Δ)^−s)")] = 2.0,
+    points: Annotated[Any, Field(description="where p is observed, (m, d)")] = None,
+    noise: Noise = None,
+    seed: Seed = 0,
+    data: Data = None,
+    solver: Solver = "fast",
+) -> Target:
+    options = dict(locals())
+    where = shipped.default_points(d) if points is None else points
+    where = synthetic.points_inside(where, (1.0,) * d)
+    prior, true_prior = (torus_prior(d, s, n, 1.0) for n in (modes or true_modes, true_modes))
+    truth = true_prior.sample(1, synthetic.stream(seed, "truth"))
+
+    def signal() -> Array:
+        return darcy_model(Darcy(d=d, mesh=DATA_MESH), true_prior, where).value(truth)[0]
+
+    noise = default_noise if noise is None else noise
+    y, noise = synthetic.observed(data, noise, (len(where), 1), signal, seed)
+    return Target(
+        darcy_model(Darcy(d=d, mesh=mesh, degree=degree), prior, where, solver),
+        np.zeros(prior.dim),
+        prior.std,
+        y,
+        noise,
+        points=where,
+        truth=synthetic.resized(truth[0], prior.dim) if data is None else None,
+        coarsen=partial(darcy_target, **options | {"mesh": max(mesh // 2, 2)}),
+    )

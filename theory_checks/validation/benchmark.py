@@ -1,0 +1,44 @@
+"""Several samplers on one problem: is each right, and how do they compare?"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from solvers.errors import InputError
+from solvers.posterior.target import Target
+from theory_checks.validation.calling import Caller, Sampler
+from theory_checks.validation.options import BUDGET, Budget, Seed, Tolerance, checking, criteria
+from theory_checks.validation.paper import BESIDE, STUDIES, Studies, Study
+from theory_checks.validation.result import Validation
+from theory_checks.validation.sampler import validate
+from theory_checks.validation.targets import resolve, standard_set
+
+
+@checking
+def benchmark(
+    samplers: Mapping[str, Sampler],
+    problem: Target | str | None = None,
+    *,
+    studies: tuple[Study, ...] = STUDIES,
+    beside: tuple[str, ...] = BESIDE,
+    seed: Seed = 0,
+    tolerance: Tolerance = 0.0,
+    budget: Budget = BUDGET,
+    axes: str | None = None,
+) -> Validation:
+    """Validate each of `samplers`, then run `studies` on them, `beside` some of our own.
+
+    The default problem is the standard set's PDE. `budget` is about the most solves for one
+    sampler in one study. `write_report(result.results, out)` draws the figures and LaTeX tables.
+    """
+    if not isinstance(samplers, Mapping) or not samplers:
+        raise InputError("benchmark needs a dict from names to samplers, with at least one")
+    target = standard_set()[-1] if problem is None else resolve(problem)
+    callers = {str(name): Caller(sampler, target, axes) for name, sampler in samplers.items()}
+    longer = Studies(target, callers, beside, seed, budget, any(criteria(tolerance).tolerance))
+    trials = []
+    for name, sampler in samplers.items():
+        result = validate(sampler, target, seed=seed, tolerance=tolerance, budget=budget, axes=axes)
+        (trial,) = result.trials
+        claim = trial.claim.model_copy(update={"title": f"{name} on {target.name}"})
+        trials.append(replace(trial, claim=claim))
+    return Validation([*trials, *map(longer.trial, studies)], seed, "paper")

@@ -1,0 +1,62 @@
+"""Simulation-based calibration: for data simulated from a prior draw, the posterior mass
+below that draw is uniform on [0, 1]. It needs no reference, and tries many data sets."""
+
+import numpy as np
+from numpy.random import Generator
+
+from solvers.arrays import Array
+from theory_checks.evidence.curves import Curve, Curves
+from theory_checks.evidence.results import Evidence
+from theory_checks.evidence.values import Values
+from theory_checks.validation.calling import Caller
+from theory_checks.validation.comparison import LEVEL
+from theory_checks.validation.probe import thinned
+from theory_checks.validation.targets import simulated
+
+DATA_SETS = 200
+COORDINATES = 4
+WANTED, LEAST = 200, 20  # effective draws for each data set
+PILOT = 1000
+
+
+def calibration(name: str, caller: Caller, rng: Generator, budget: int) -> list[Evidence]:
+    """The log likelihood is ranked too: without it, a sampler of the prior would pass."""
+    from scipy.stats import kstest, kstwo
+
+    pilot = caller(PILOT, rng)
+    effective = pilot.draws.size / pilot.draws_per_effective()
+    growth = max(min(max(WANTED / effective, 0.5), budget / DATA_SETS / pilot.solves), 0.1)
+    ranks = np.sort([_ranks(caller, int(PILOT * growth), rng) for _ in range(DATA_SETS)], axis=0).T
+    labels = [*(f"coordinate {i}" for i in range(len(ranks) - 1)), "log likelihood"]
+    limit = float(kstwo.isf(LEVEL / len(ranks), DATA_SETS))
+    distances = Values.inside(
+        f"{name}: Kolmogorov distance of {DATA_SETS} ranks from uniform",
+        labels,
+        [kstest(row, "uniform").statistic for row in ranks],
+        high=limit,
+    )
+    if effective * growth < LEAST:
+        note = f"Not judged: the budget allows {effective * growth:.0f} effective draws a data set."
+        distances = distances.but(role="context", note=note)
+    uniform = (np.arange(DATA_SETS) + 0.5) / DATA_SETS
+    band = Curve(
+        label="allowed", x=[0, 1], y=[0, 0], low=[-limit] * 2, high=[limit] * 2, style="dashed"
+    )
+    lines = [
+        Curve(label=label, x=row, y=uniform - row) for label, row in zip(labels, ranks, strict=True)
+    ]
+    picture = Curves(
+        title=f"{name}: calibration",
+        x_label="posterior mass below the truth",
+        y_label="empirical distribution − uniform",
+        curves=[band, *lines],
+    )
+    return [distances, picture]
+
+
+def _ranks(caller: Caller, length: int, rng: Generator) -> Array:
+    target, truth = simulated(caller.target, rng)
+    draws = caller.on(target)(length, rng).draws
+    few, shares = thinned(draws.flat, draws.weights, 512, rng)
+    below = shares @ (target.log_likelihood(few) < target.log_likelihood(truth))
+    return np.append(draws.weights @ (draws.flat < truth)[:, :COORDINATES], below)

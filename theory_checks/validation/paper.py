@@ -1,0 +1,118 @@
+"""The longer studies of samplers, gathered as trials with figures and tables that compare them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+from zlib import crc32
+
+from numpy.random import Generator, default_rng
+
+from solvers.errors import unknown
+from solvers.posterior.target import Target
+from solvers.samplers import SAMPLERS
+from theory_checks.evidence.curves import Curves
+from theory_checks.evidence.rate import Rate
+from theory_checks.evidence.results import Evidence
+from theory_checks.evidence.values import Row, Values
+from theory_checks.validation.calibration import calibration
+from theory_checks.validation.calling import Caller
+from theory_checks.validation.efficiency import efficiency
+from theory_checks.validation.result import Trial, claim_result
+from theory_checks.validation.scaling import families, scaling
+
+Study = Literal["efficiency", "scaling", "calibration"]
+
+STUDIES: tuple[Study, ...] = get_args(Study)
+BESIDE = ("pcn", "random-walk", "student-pcn")
+
+
+@dataclass(frozen=True)
+class Studies:
+    """The user's samplers are judged, unless they are `approximate`. Ours are only shown."""
+
+    target: Target
+    theirs: Mapping[str, Caller]
+    beside: Sequence[str]
+    seed: int
+    budget: int
+    approximate: bool
+
+    def __post_init__(self) -> None:
+        for name in set(self.beside) - SAMPLERS.keys():
+            raise unknown("sampler", name, SAMPLERS)
+
+    def trial(self, study: Study) -> Trial:
+        evidence: list[Evidence] = list(getattr(self, study)())
+        if self.approximate:
+            evidence = [item.but(role="context") for item in evidence]
+        reasons = [line for item in evidence for line in _lines(item)]
+        reasons = reasons or ["this target has no options by which to refine it"]
+        title = f"{study} on {self.target.name}"
+        return Trial(claim_result(study, self.target, title, evidence), reasons=reasons)
+
+    def efficiency(self) -> Iterator[Evidence]:
+        found = {
+            n: efficiency(n, c, self._rng("efficiency", n), self.budget) for n, c in self._all()
+        }
+        curves = [one.curve for one in found.values()]
+        yield _plot("Error against counted solves", "solves", "error of the mean / sd", curves)
+        rates = {name: one.rate for name, one in found.items() if one.rate is not None}
+        yield from (rate for name, rate in rates.items() if name in self.theirs)
+        if rates:
+            yield _slopes("Slope of the error against solves", rates)
+        yield _table("Effective draws per solve", [one.per_solve for one in found.values()])
+        note = "A timing: it depends on the machine, and differs between runs."
+        yield _table("Effective draws per second", [o.per_second for o in found.values()], note)
+
+    def scaling(self) -> Iterator[Evidence]:
+        for family in families(self.target):
+            x = family.label
+            found = {n: scaling(n, c, family, self._rng(x, n), self.budget) for n, c in self._all()}
+            times = [one.autocorrelation for one in found.values()]
+            moves = [one.acceptance for one in found.values()]
+            yield _plot(f"Autocorrelation time against {x}", x, "autocorrelation time", times)
+            yield _plot(
+                f"Acceptance against {x}", x, "share of steps that move", moves, log_y=False
+            )
+            rates = {name: one.rate for name, one in found.items()}
+            yield _slopes(f"Slope of the autocorrelation time against {x}", rates)
+
+    def calibration(self) -> Iterator[Evidence]:
+        for name, caller in self.theirs.items():
+            yield from calibration(name, caller, self._rng("calibration", name), self.budget)
+
+    def _all(self) -> list[tuple[str, Caller]]:
+        ours = [(f"{name} (built in)", Caller(SAMPLERS[name], self.target)) for name in self.beside]
+        return [*self.theirs.items(), *ours]
+
+    def _rng(self, study: str, name: str) -> Generator:
+        return default_rng([self.seed, crc32(f"{study} {name}".encode())])
+
+
+def _plot(title: str, x: str, y: str, curves: list[Any], log_y: bool = True) -> Curves:
+    return Curves(title=title, x_label=x, y_label=y, log_x=True, log_y=log_y, curves=curves)
+
+
+def _table(title: str, rows: list[Row], note: str = "") -> Values:
+    return Values(title=title, rows=rows, role="context", note=note)
+
+
+def _slopes(title: str, rates: Mapping[str, Rate]) -> Values:
+    """The error shown is half of the 95% interval's half-width."""
+    rows = [
+        Row(label=name, value=rate.slope, stderr=(rate.interval[1] - rate.interval[0]) / 4)
+        for name, rate in rates.items()
+    ]
+    notes = [f"{n}: {r.note}" for n, r in rates.items() if r.role == "context" and r.note]
+    return _table(title, rows, " ".join(notes))
+
+
+def _lines(item: Evidence) -> list[str]:
+    if isinstance(item, Curves):
+        return []
+    if isinstance(item, Values) and item.role == "context":
+        text = "; ".join(f"{row.label} {row.value:.3g}" for row in item.rows)
+    else:
+        text = "; ".join([item.summary(), *(item.reservations() if item.outcome else ())])
+    outcome = f" [{item.outcome}]" if item.outcome else ""
+    return [f"{item.title}: {text}{outcome}", *([f"  {item.note}"] if item.note else [])]
