@@ -1,0 +1,55 @@
+"""Hölder exponents of any forward map:  ‖G(x + εv) − G(x)‖ ∝ ε^exponent."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.random import SeedSequence
+
+from solvers.arrays import Array
+from solvers.posterior.target import Target
+from theory_checks.evidence.rate import Rate
+from theory_checks.evidence.results import Evidence
+from theory_checks.evidence.values import Values
+
+STEPS = 2.0 ** -np.arange(7, 13)
+MARGIN = 0.02
+
+
+def euclidean(differences: Array) -> Array:
+    return np.linalg.norm(differences, axis=1)
+
+
+def lipschitz_rate(
+    title: str,
+    forward: Callable[[Array], Array],
+    base: Array,
+    direction: Array,
+    norm: Callable[[Array], Array] = euclidean,
+    y_label: str = "change in the output",
+    **fields: Any,
+) -> Rate:
+    """The exponent along one line, as context. `forward` and `norm` take batches."""
+    outputs = forward(base + np.outer([0, *STEPS], direction))
+    change = norm(outputs[1:] - outputs[0])
+    return Rate.through(STEPS, change, title, r"step $\varepsilon$", y_label, **fields)
+
+
+def lipschitz_study(
+    target: Target, seed: SeedSequence | int = 0, *, samples: int = 50
+) -> list[Evidence]:
+    """The exponent of a target's forward map between prior draws, and its local constants."""
+    rng = np.random.default_rng(seed)
+    x, v = target.sample_prior(samples, rng), target.sample_prior(samples, rng) - target.prior_mean
+    v /= euclidean(v)[:, None]
+    rate = lipschitz_rate("The forward map is Lipschitz", target.forward, x[0], v[0])
+    constants = euclidean(target.forward(x + STEPS[-1] * v) - target.forward(x)) / STEPS[-1]
+    return [
+        rate.near(1, MARGIN),
+        Values.inside(
+            f"Directional Lipschitz constants at {samples} prior draws",
+            ["median", "largest"],
+            [np.median(constants), constants.max()],
+            role="context",
+        ),
+    ]

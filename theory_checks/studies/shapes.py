@@ -1,0 +1,128 @@
+"""Families of functions on the unit box. Each maps numbers in [−1, 1] to a function of norm ≤ 1.
+
+A shape takes points (m, d), its numbers, and the order of its class (a Hölder exponent, or a
+width of analyticity).
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from solvers.arrays import Array
+
+type Shape = Callable[[Array, Array, float], Array]
+
+SHAPES: dict[str, tuple[Shape, int]] = {}
+
+
+def _shape(count: int) -> Callable[[Shape], Shape]:
+    return lambda shape: SHAPES.setdefault(shape.__name__, (shape, count))[0]
+
+
+def _cell(x: Array, cells: int) -> Array:
+    return np.clip((cells * x).astype(int), 0, cells - 1)
+
+
+def _distance(x: Array, centre: Array) -> Array:
+    offset = x - (centre[: x.shape[1]] + 1) / 2
+    return np.sqrt(np.einsum("md,md->m", offset, offset))
+
+
+def _cosines(x: Array, amplitudes: Array) -> Array:
+    """Σ a_k cos(kπx), along each axis in turn."""
+    d, total = x.shape[1], np.zeros(len(x))
+    for axis in range(d):
+        own = np.where(np.arange(len(amplitudes)) % d == axis, amplitudes, 0)
+        total += np.polynomial.chebyshev.chebval(np.cos(np.pi * x[:, axis]), own)
+    return total
+
+
+@_shape(1)
+def constant(x: Array, n: Array, order: float) -> Array:
+    return np.full(len(x), n[0])
+
+
+# sup |u| ≤ 1
+
+
+@_shape(7)
+def layers(x: Array, n: Array, order: float) -> Array:
+    return n[1:][_cell(x[:, -1 if n[0] > 0 else 0], 6)]
+
+
+@_shape(3)
+def checkerboard(x: Array, n: Array, order: float) -> Array:
+    return n[1:][_cell(x, 2 + round(6 * abs(n[0]))).sum(axis=1) % 2]
+
+
+@_shape(6)
+def spike(x: Array, n: Array, order: float) -> Array:
+    bump = np.exp(-(np.minimum(_distance(x, n[3:]) / (0.2 * 20 ** -abs(n[2])), 6) ** 2))
+    return n[0] + (n[1] - n[0]) * bump
+
+
+@_shape(3)
+def rough(x: Array, n: Array, order: float) -> Array:
+    """Two values, scattered over 64 cells a side."""
+    choice = np.random.default_rng(round(64 * abs(n[0]))).integers(2, size=4099)
+    return n[1:][choice[_cell(x, 64) @ 64 ** np.arange(x.shape[1]) % len(choice)]]
+
+
+@_shape(7)
+def smooth(x: Array, n: Array, order: float) -> Array:
+    return _cosines(x, n) / max(np.abs(n).sum(), 1)
+
+
+# sup |u| + [u]_t ≤ 1, with t = order ≤ 1
+
+
+@_shape(4)
+def cusp(x: Array, n: Array, order: float) -> Array:
+    return n[0] * _distance(x, n[1:]) ** order / (1 + x.shape[1] ** (order / 2))
+
+
+@_shape(7)
+def lacunary(x: Array, n: Array, order: float) -> Array:
+    k = 2 * np.pi * 2.0 ** np.arange(len(n))
+    norms = 1 + 2 ** (1 - order) * k**order
+    return np.cos(np.outer(x[:, 0], k)) @ (n / norms) / max(np.abs(n).sum(), 1)
+
+
+# ‖u‖ ≤ 1 in H¹(0, 1)
+
+
+@_shape(7)
+def waves(x: Array, n: Array, order: float) -> Array:
+    k = np.arange(len(n))
+    norms = np.where(k > 0, np.sqrt((1 + (np.pi * k) ** 2) / 2), 1)
+    return _cosines(x[:, :1], n / norms) / max(float(np.linalg.norm(n)), 1)
+
+
+@_shape(4)
+def tent(x: Array, n: Array, order: float) -> Array:
+    width = 0.5 * 100 ** -abs(n[2])
+    hat = np.maximum(1 - _distance(x[:, :1], n[3:]) / width, 0) / np.sqrt(2 / width + 2 * width / 3)
+    return (n[0] + n[1] * hat) / max(abs(n[0]) + abs(n[1]), 1)
+
+
+@_shape(3)
+def ripple(x: Array, n: Array, order: float) -> Array:
+    k = np.pi * round(100 ** abs(n[2]))
+    wave = np.cos(k * x[:, 0]) / np.sqrt((1 + k**2) / 2)
+    return (n[0] + n[1] * wave) / max(float(np.hypot(n[0], n[1])), 1)
+
+
+# |u(x + iy)| ≤ 1 for |y| ≤ order
+
+
+@_shape(9)
+def entire(x: Array, n: Array, order: float) -> Array:
+    growth = np.cosh(np.pi * np.arange(len(n)) * order)
+    return _cosines(x[:, :1], n / growth) / max(np.abs(n).sum(), 1)
+
+
+@_shape(3)
+def pole(x: Array, n: Array, order: float) -> Array:
+    """A Lorentzian whose poles lie outside the strip."""
+    far = order * (1.1 + abs(n[1]))
+    return n[0] * (far**2 - order**2) / (far**2 + _distance(x[:, :1], n[2:]) ** 2)
