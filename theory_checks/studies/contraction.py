@@ -1,0 +1,120 @@
+"""The error of the posterior mean against the number N of observations, at a cost free of N.
+
+N repeats of  y = G(x) + γξ  have the likelihood of their average,  y = G(x) + γξ/√N.  If G(x) holds
+a function's coordinates in L², this is the white-noise model: the limit of N noisy values of that
+function at uniform random points. The prior's deviations may shrink with N, by a factor κ(N).
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator, SeedSequence, default_rng
+
+from solvers.arrays import Array, finite
+from solvers.errors import InputError
+from solvers.posterior.laplace import laplace
+from solvers.posterior.model import Model
+from solvers.posterior.target import Target
+from theory_checks.evidence.claim import Map
+from theory_checks.evidence.fitting import fit_jackknife
+from theory_checks.evidence.rate import Rate
+
+# (posterior, the estimate for the previous N, random source) → an estimate of the posterior mean
+type Estimator = Callable[[Target, Array, Generator], Array]
+
+
+def mode(posterior: Target, start: Array, rng: Generator) -> Array:
+    """The Laplace mode, or NaN if it is not found. `mode_check` compares it with the mean."""
+    found = laplace(posterior, start)
+    return found.mode if found.converged else np.full(posterior.dim, np.nan)
+
+
+def one_observation(
+    model: Model, prior_std: Array, noise: float, truth: Array, readout: Array | None = None
+) -> Target:
+    """The target for N = 1, where `readout` times the model's output is coordinates in L²."""
+    signal = model.value(finite(truth, "truth")[None])[0]
+    signal = signal if readout is None else readout @ signal
+    return Target(model, np.zeros(1), prior_std, signal, np.array(noise), readout, truth=truth)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Observations of `target.truth`, repeated N times for each N in `repeats`."""
+
+    target: Target
+    repeats: Sequence[float]
+    rescale: Callable[[float], float] = lambda n: 1.0
+
+    def __post_init__(self) -> None:
+        levels = finite(self.repeats, "repeats")
+        if levels.ndim != 1 or len(levels) < 3 or levels[0] <= 0 or (np.diff(levels) <= 0).any():
+            raise InputError("repeats must be at least 3 positive numbers, in increasing order")
+        if np.shape(self.target.truth) != (self.target.dim,):
+            raise InputError(f"the target needs a truth of {self.target.dim} numbers: use .but()")
+
+    @property
+    def truth(self) -> Array:
+        return np.asarray(self.target.truth, dtype=float)
+
+    def posterior(self, n: float, rng: Generator | None) -> Target:
+        """Given n fresh observations, which are free of noise if there is no random source."""
+        one, noise = self.target, self.target.noise / np.sqrt(n)
+        data = one.forward(self.truth) + (0 if rng is None else rng.normal(0, noise))
+        return one.but(data=data, noise=noise, prior_std=self.rescale(n) * one.prior_std)
+
+    def path(self, estimator: Estimator, rng: Generator) -> Array:
+        """One estimate for each N: (levels, dim)."""
+        estimates, start = [], self.target.prior_mean
+        for n in self.repeats:
+            estimates.append(np.asarray(estimator(self.posterior(n, rng), start, rng), dtype=float))
+            if estimates[-1].shape != start.shape:
+                raise InputError(f"the estimate has shape {estimates[-1].shape}, not {start.shape}")
+            start = estimates[-1] if np.isfinite(estimates[-1]).all() else start
+        return np.array(estimates)
+
+    def estimates(
+        self, seed: SeedSequence, map: Map = map, replicates: int = 20, estimator: Estimator = mode
+    ) -> Array:
+        """(replicates, levels, dim). One seed gives the same result each time it is passed."""
+        if replicates < 2:
+            raise InputError(f"an interval needs at least 2 replicates, not {replicates}")
+        seeds = seed.generate_state(replicates, np.uint64).tolist()
+        return np.array(list(map(lambda s: self.path(estimator, default_rng(s)), seeds)))
+
+    def data_error(self, estimates: Array) -> Array:
+        """|G(x) − G(truth)| for each estimate x."""
+        seen = self.target.forward(estimates.reshape(-1, self.target.dim))
+        distance = np.linalg.norm(seen - self.target.forward(self.truth), axis=1)
+        return distance.reshape(estimates.shape[:-1])
+
+    def linearised(self, norm: Array | None = None) -> tuple[Array, Array]:
+        """The bias and the root mean square of the noise, for each N, if G were linear.
+
+        They are measured by |norm @ error|; the default is the Jacobian, for the data space. With
+        s the singular values of the whitened Jacobian, the mean keeps s²/(1 + s²) of each mode.
+        """
+        jacobian, errors = self.target.jacobian(self.truth), []
+        norm = jacobian if norm is None else norm
+        for n in self.repeats:
+            at = self.posterior(n, None)
+            _, s, axes = np.linalg.svd(jacobian * at.prior_std / at.noise[:, None], False)
+            z, scaled = (self.truth - at.prior_mean) / at.prior_std, norm * at.prior_std
+            bias = scaled @ (z - (s**2 / (1 + s**2) * (axes @ z)) @ axes)
+            errors.append([np.linalg.norm(e) for e in (bias, scaled @ axes.T * s / (1 + s**2))])
+        return tuple(np.transpose(errors))
+
+    def predicted(self, norm: Array | None = None) -> Rate:
+        """The root mean square error if G were linear."""
+        error = np.hypot(*self.linearised(norm))
+        return Rate.through(self.repeats, error, "Linearised error", "N", "root mean square error")
+
+    def rate(self, errors: Array, title: str, y_label: str, **fields: Any) -> Rate:
+        """The slope of the root mean square of `errors` (replicates, levels), with levels weighted
+        equally as in `predicted`. An estimate that is NaN leaves no slope."""
+        squares, n = errors**2, len(errors)
+        left_out = np.sqrt((squares.sum(axis=0) - squares) / (n - 1))
+        fit = fit_jackknife(self.repeats, np.sqrt(squares.mean(axis=0)), left_out)
+        return Rate.of(fit, title, "N", y_label, **fields)
