@@ -19,7 +19,7 @@ from theory_checks.validation.result import Trial, judged
 
 type Source = Callable[[int, Generator], tuple[Target, Call]]
 
-FIRST_LENGTH = 500
+FIRST_LENGTH = 250
 PILOT, AIM, MOST_CALLS = 8, 48, 256
 SOLVES = 512  # that the probe spends on each call
 MIXED, STUCK = 20, 3  # effective draws in a chain: wanted, and too few to pass

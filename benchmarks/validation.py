@@ -1,0 +1,79 @@
+"""How often `validate` passes right samplers and fails faulty ones.
+
+    python -m benchmarks.validation linear-gaussian 300
+    python -m benchmarks.validation darcy-1d 20
+
+Further arguments keep only the rows of those names. The exit status is 1 if a right sampler
+passes under 95% of the seeds, a faulty one fails under 95%, or over 1% of all right runs fail.
+"""
+
+import sys
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from time import process_time
+
+import numpy as np
+
+import theory_checks as tc
+from solvers.samplers import SAMPLERS
+
+CHAINS = {"chains": 16, "warmup": 100}
+STORED_LENGTH = 8000
+
+type Judge = Callable[..., tc.Validation]
+
+
+def importance(target, n_draws, rng):
+    x = target.sample_prior(4 * n_draws, rng)
+    return x, target.log_likelihood(x)
+
+
+def stored(sampler, target, seed):
+    draws = sampler(target, STORED_LENGTH, np.random.default_rng(seed), **CHAINS)
+    return tc.validate_draws(draws, target, seed=seed)
+
+
+def rows(target: tc.Target) -> dict[str, tuple[str, Judge]]:
+    """For each name, the verdict that is due and the function of a seed that judges it."""
+    # Mishandling the prior mean is no fault where that mean is 0.
+    shifted = target if target.prior_mean.any() else target.but(prior_mean=target.prior_std / 2)
+    found = {"importance": ("pass", partial(tc.validate, importance, target))}
+    for due, samplers in (("pass", SAMPLERS), ("fail", tc.FAULTY)):
+        for name, sampler in samplers.items():
+            on = shifted if name.startswith("prior-mean") else target
+            found[name] = due, partial(tc.validate, partial(sampler, **CHAINS), on)
+    found["stored-pcn"] = "pass", partial(stored, SAMPLERS["pcn"], target)
+    found["stored-spread-small"] = "fail", partial(stored, tc.FAULTY["spread-small"], target)
+    return found
+
+
+def worst(result: tc.Validation, kind: str) -> float:
+    return max(abs(error.value - error.truth) for error in result.errors if error.kind == kind)
+
+
+def main(problem: str, seeds: str, *names: str) -> int:
+    (target,) = (one for one in tc.standard_set() if one.name == problem)
+    missed, right = False, Counter()
+    print("| sampler | due | pass | fail | inconclusive | mean (sd) | spread | solves | seconds |")
+    print("|---" * 9 + "|")
+    for name, (due, judge) in rows(target).items():
+        if names and name not in names:
+            continue
+        start, verdicts, sizes = process_time(), Counter(), []
+        for seed in range(int(seeds)):
+            result = judge(seed=seed)
+            verdicts[result.verdict] += 1
+            sizes.append((worst(result, "mean"), worst(result, "spread"), result.trials[0].solves))
+        mean, spread, solves = np.median(sizes, axis=0)
+        counts = " | ".join(str(verdicts[v]) for v in ("pass", "fail", "inconclusive"))
+        costs = f"{solves:,.0f} | {(process_time() - start) / int(seeds):.2f}"
+        print(f"| {name} | {due} | {counts} | {mean:.2f} | {spread:.1%} | {costs} |", flush=True)
+        missed |= verdicts[due] < 0.95 * int(seeds)
+        right += verdicts if due == "pass" else Counter()
+    print(f"\nRight samplers: {dict(right)}")
+    return int(missed or right["fail"] > 0.01 * right.total())
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
