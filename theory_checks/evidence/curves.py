@@ -2,11 +2,15 @@
 
 from typing import Literal
 
+from theory_checks.evidence.bound import Picture
 from theory_checks.evidence.item import Data, Item, Number, Role
 
 
 class Curve(Data):
-    """A line or a cloud of points, with a band from `low` to `high` if they are given."""
+    """A line or a cloud of points, with a band from `low` to `high` if they are given.
+
+    Curves that name different panels are drawn side by side, each panel with its own scales.
+    """
 
     label: str
     x: list[Number]
@@ -14,6 +18,7 @@ class Curve(Data):
     low: list[Number] | None = None
     high: list[Number] | None = None
     style: Literal["line", "dashed", "points"] = "line"
+    panel: str = ""
 
 
 class Curves(Item):
@@ -24,6 +29,10 @@ class Curves(Item):
     log_x: bool = False
     log_y: bool = False
     curves: list[Curve]
+    pictures: list[Picture] = []  # fields on a grid, drawn beside the curves
+
+    def panels(self) -> list[str]:
+        return list(dict.fromkeys(curve.panel for curve in self.curves))
 
     def summary(self) -> str:
-        return ", ".join(curve.label for curve in self.curves)
+        return ", ".join(dict.fromkeys(curve.label for curve in self.curves))

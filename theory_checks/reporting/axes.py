@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from solvers.errors import InputError
 from theory_checks.evidence.bound import Bound
-from theory_checks.evidence.curves import Curves
+from theory_checks.evidence.curves import Curve, Curves
 from theory_checks.evidence.fitting import Fit
 from theory_checks.evidence.rate import Rate
 from theory_checks.evidence.results import ClaimResult, Evidence
@@ -51,33 +51,39 @@ def plot(
     return ax
 
 
-def draw(ax: Axes, items: Sequence[Evidence], label: str = "", index: int = 0) -> None:
-    """Draw one layer of a plate, as series number `index`."""
+def draw(
+    ax: Axes, items: Sequence[Evidence], label: str = "", index: int = 0, panel: str | None = None
+) -> None:
+    """Draw one layer of a plate, as series number `index`. Of curves, one panel: the first."""
     match items[0]:
         case Rate():
             draw_rates(ax, [item for item in items if isinstance(item, Rate)], label, index)
         case Bound() as bound:
             draw_ratios(ax, bound, label, index)
         case Curves() as curves:
-            _draw_curves(ax, curves, label, index * len(curves.curves))
+            panel = [*curves.panels(), ""][0] if panel is None else panel
+            shown = [curve for curve in curves.curves if curve.panel == panel]
+            _draw_curves(ax, curves, shown, label, index * len(shown))
 
 
-def _draw_curves(ax: Axes, item: Curves, label: str, start: int) -> None:
+def _draw_curves(ax: Axes, item: Curves, curves: list[Curve], label: str, start: int) -> None:
     if item.log_x:
         ax.set_xscale("log")
         style.label_logarithmic(ax.xaxis)
     if item.log_y:
         ax.set_yscale("log")
         style.label_logarithmic(ax.yaxis)
-    for index, curve in enumerate(item.curves, start):
+    for index, curve in enumerate(curves, start):
         colour, name = style.colour(index), style.plain(f"{label}: " * bool(label) + curve.label)
         if curve.style == "points":
             size = float(np.clip(25 / np.sqrt(len(curve.x) + 1), 1.2, 4))
             looks = {"ls": "", "marker": style.marker(index), "ms": size, "mew": 0}
         else:
-            solid = sum(c.style == "line" for c in item.curves[: index - start]) + start
+            solid = sum(c.style == "line" for c in curves[: index - start]) + start
             lines = ("-", "-.", ":", (0, (6, 1, 1, 1, 1, 1)))
             looks = {"ls": "--" if curve.style == "dashed" else lines[solid % len(lines)]}
+            if _is_rough(curve):  # a trace, on which dashes cannot be seen
+                looks = {"lw": 0.4, "alpha": 0.8}
         ax.plot(curve.x, curve.y, color=colour, label=name, **looks)  # type: ignore[arg-type]
         if curve.low is not None and curve.high is not None:
             if curve.style == "points":
@@ -85,3 +91,7 @@ def _draw_curves(ax: Axes, item: Curves, label: str, start: int) -> None:
             else:
                 ax.fill_between(curve.x, curve.low, curve.high, color=colour, alpha=0.2, lw=0)
     style.label_axes(ax, item.x_label, item.y_label)
+
+
+def _is_rough(curve: Curve) -> bool:
+    return len(curve.y) > 100 and np.abs(np.diff(curve.y)).sum() > 20 * np.ptp(curve.y)

@@ -37,25 +37,25 @@ def draw_ratios(ax: Axes, bound: Bound, label: str = "", index: int = 0) -> None
     style.label_axes(ax, "left side / right side", "inputs")
 
 
-def panels(bound: Bound) -> list[list[Picture]]:
+def panels(pictures: Sequence[Picture]) -> list[list[Picture]]:
     """Coefficients on a line share a panel; the first few on a grid have one each."""
-    lines = [picture for picture in bound.worst if picture.y is None]
-    grids = [[picture] for picture in bound.worst if picture.y is not None]
+    lines = [picture for picture in pictures if picture.y is None]
+    grids = [[picture] for picture in pictures if picture.y is not None]
     return ([lines] * bool(lines) + grids)[:2]
 
 
-def draw_worst(ax: Axes, pictures: Sequence[Picture]) -> None:
+def draw_pictures(ax: Axes, pictures: Sequence[Picture], prefix: str) -> None:
     first = pictures[0]
     if first.y is None:
         for index, picture in enumerate(pictures):
             looks = {"color": style.colour(index), "ls": style.dash(index)}
             ax.plot(picture.x, picture.values, label=style.plain(picture.label, 20), **looks)
         ax.locator_params(nbins=4)
-        style.label_axes(ax, "position", "worst input")
+        style.label_axes(ax, "position", f"{prefix}input")
         return
     values = np.reshape(first.values, (len(first.y), len(first.x)))
     ax.pcolormesh(first.x, first.y, values, cmap="cividis", rasterized=True)
     low, high = (style.signed(end) for end in (np.nanmin(values), np.nanmax(values)))
     ax.set(xticks=[], yticks=[], xlabel=f"{low} (dark) to {high}", frame_on=False)
     ax.set_box_aspect(1)
-    ax.set_title(style.plain(f"worst {first.label}", 22))
+    ax.set_title(style.plain(prefix + first.label, 22))

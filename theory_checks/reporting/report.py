@@ -47,7 +47,8 @@ def write_report(
         for _, one in own:
             files |= one.files
     changes = None
-    if reference is not None:  # a run of a few claims has not lost the others
+    if reference is not None and any(claim.id in plates for claim in reference.claims):
+        # A run of a few claims has not lost the others.
         changes = [change for change in compare(reference, results) if change.claim in plates]
     files["index.html"] = page(results, exhibits, changes, title, list(attachments)).encode()
     publish(out, files, prune=True)

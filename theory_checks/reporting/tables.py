@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from io import StringIO
 from itertools import product
 
-from theory_checks.evidence.bound import Bound
+from theory_checks.evidence.bound import Bound, Picture
 from theory_checks.evidence.curves import Curves
 from theory_checks.evidence.rate import Rate
 from theory_checks.evidence.results import Evidence
@@ -108,12 +108,23 @@ def _columns(item: Evidence) -> list[Column]:
             heads, specs = ["quantity", "value", "x", "y"], [".6g"] * 4
             rows += [("ratio", ratio, None, None) for ratio in item.ratios]
             rows += [("witness", item.witness, None, None)] * (item.witness is not None)
-            for picture in item.worst:
-                places = zip(picture.values, product(picture.y or [None], picture.x), strict=True)
-                rows += [(picture.label, value, x, y) for value, (y, x) in places]
+            rows += _pixels(item.worst)
         case Curves():
-            heads, specs = ["curve", item.x_label, item.y_label, "low", "high"], [".6g"] * 5
+            heads = ["panel", "curve", item.x_label, item.y_label, "low", "high", "field", "x", "y"]
+            specs = [".6g"] * 9
             for c in item.curves:
                 band = (ends or [None] * len(c.x) for ends in (c.low, c.high))
-                rows += [(c.label, *point) for point in zip(c.x, c.y, *band, strict=True)]
+                points = zip(c.x, c.y, *band, strict=True)
+                rows += [(c.panel or None, c.label, *point, None, None, None) for point in points]
+            rows += [(None, label, *[None] * 4, *rest) for label, *rest in _pixels(item.pictures)]
     return [Column(head, [row[i] for row in rows], specs[i]) for i, head in enumerate(heads)]
+
+
+def _pixels(pictures: list[Picture]) -> list[tuple[Cell, ...]]:
+    return [
+        (picture.label, value, x, y)
+        for picture in pictures
+        for value, (y, x) in zip(
+            picture.values, product(picture.y or [None], picture.x), strict=True
+        )
+    ]

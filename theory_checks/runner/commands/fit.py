@@ -2,14 +2,13 @@
 
 import json
 import math
-import shlex
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from solvers.errors import InputError, unknown
+from theory_checks.runner.replay import replay
 
 if TYPE_CHECKING:
     from theory_checks.evidence.rate import Rate
@@ -142,8 +141,7 @@ def _report(file: Path, rates: list["Rate"], out: Path) -> Path:
         shared = {"y_label": "error"} if len({rate.y_label for rate in rates}) > 1 else {}
         layers: Any = {name: [rate.but(**shared) for rate in own] for name, own in series.items()}
         together = exhibit(Plate("fit-all", layers), Look(formats)).files
-    replay = shlex.join(["theory-checks", *sys.argv[1:]]) if sys.argv[1:2] == ["fit"] else ""
     claim = ClaimResult(
-        id="fit", title=f"Convergence in {file.name}", replay=replay, evidence=[*rates]
+        id="fit", title=f"Convergence in {file.name}", replay=replay("fit"), evidence=[*rates]
     )
     return write_report(Results(claims=[claim]), out, formats=formats, attachments=together)

@@ -1,0 +1,1 @@
+"""The posterior for one set of observations: its draws, its figures and its coverage."""

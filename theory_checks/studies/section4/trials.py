@@ -1,0 +1,122 @@
+"""What `theory-checks reproduce` runs: three parts, each a claim for each of the three set-ups."""
+
+from collections.abc import Iterator
+from functools import partial, update_wrapper
+from typing import Annotated
+
+import numpy as np
+from numpy.random import Generator, SeedSequence, default_rng
+from pydantic import Field
+
+from solvers.arrays import Array
+from solvers.posterior.laplace import laplace
+from solvers.posterior.target import Target
+from solvers.problems.robin import TRUTH, Cells
+from theory_checks.evidence.claim import Claim, Map
+from theory_checks.evidence.curves import Curve, Curves
+from theory_checks.evidence.results import Evidence
+from theory_checks.studies.contraction import Experiment
+from theory_checks.studies.inference import views
+from theory_checks.studies.inference.chains import converge
+from theory_checks.studies.inference.coverage import LEVEL, Coverage, calibrated
+from theory_checks.studies.inference.weighted import agreement, weighted_draws
+from theory_checks.studies.section4 import cases
+from theory_checks.studies.section4.cases import SIZES, Case
+
+Mesh = tuple[Cells, Cells]
+Count = Annotated[int, Field(ge=10, le=100_000)]
+
+DECADES = 10.0 ** np.arange(2, 12)
+PARAMETRIC = slice(-4, None)  # the last four decades
+GRID = (np.arange(200) + 0.5) / 200
+
+
+def figures(
+    case: Case, seed: SeedSequence, map: Map, *, mesh: Mesh = (400, 80), ess: Count = 1000
+) -> Iterator[Evidence]:
+    """Observations, marginals, β with its 95% band, and traces, for N = 100 and 1000."""
+    rng, names = default_rng(seed), cases.coefficient_names(len(TRUTH))
+    targets = {f"N = {n}": case.target(rng.random(n), rng, mesh=mesh) for n in SIZES}
+    runs = {n: converge(target, rng, "student-pcn", ess) for n, target in targets.items()}
+    dense = case.target(GRID, rng, mesh=mesh)
+    exact = views.on_surface(dense, dense.forward(TRUTH), "free of noise", case.components)
+    for n, target in targets.items():
+        seen = views.on_surface(target, target.data, "observed", case.components, style="points")
+        yield Curves(title=f"Observations, {n}", x_label="x", y_label="u", curves=seen + exact)
+    yield views.marginals("Marginals", names, runs, TRUTH)
+    bands = [curve for n, run in runs.items() for curve in views.band(targets[n], run, n)]
+    yield Curves(title="β and its pointwise 95% band", x_label="x", y_label="β", curves=bands)
+    for n, run in runs.items():
+        yield views.traces(f"Traces, {n}", names, run)
+        yield views.convergence(f"Convergence, {n}", run, ess)
+        yield views.summary(f"Coefficients, {n}", names, run, TRUTH)
+        sample = weighted_draws(targets[n], 2048, rng)
+        yield agreement(f"The chains against importance sampling, {n}", names, run.draws, sample)
+    if case == cases.LAPLACE:
+        yield from cases.against_published(targets[f"N = {SIZES[1]}"], 40, rng)
+
+
+def contraction(
+    case: Case, seed: SeedSequence, map: Map, *, mesh: Mesh = (100, 20), replicates: Count = 40
+) -> Iterator[Evidence]:
+    """The error of the posterior mean, for N from 100 to 10¹¹."""
+    one = case.target(GRID, default_rng(seed), mesh=mesh, solver="exact")
+    one = one.but(noise=one.noise * np.sqrt(len(GRID)))  # as much information as one observation
+    experiment, late = Experiment(one, DECADES), Experiment(one, DECADES[PARAMETRIC])
+    l2 = np.sqrt(np.diag([1, *[0.5] * (one.dim - 1)]))
+
+    def in_theta(estimates: Array) -> Array:
+        return np.linalg.norm((estimates - TRUTH) @ l2, axis=-1)
+
+    estimates = experiment.estimates(seed, map, replicates, _posterior_mean)
+    shrunk = Experiment(one, late.repeats, lambda n: n**-0.5)
+    stalled, label = in_theta(shrunk.estimates(seed, map, 10)), "L² error of θ"
+    surface = experiment.data_error(estimates) / np.sqrt(len(GRID))
+    for name, errors, norm in (("θ", in_theta(estimates), l2), ("the surface", surface, None)):
+        rate = experiment.rate(errors, f"The error of {name}", f"L² error of {name}")
+        note = "The prediction is that of the linearised problem, over the same N."
+        yield rate.near(experiment.predicted(norm).slope, 0.05, note=note)
+    errors = in_theta(estimates[:, PARAMETRIC])
+    yield late.rate(errors, "The parametric rate, at last", label).near(-0.5)
+    rate = shrunk.rate(stalled, "A prior that shrinks like N^−½", label)
+    yield rate.near(-0.5, role="control")
+
+
+def coverage(
+    case: Case, seed: SeedSequence, map: Map, *, mesh: Mesh = (100, 20), data_sets: Count = 200
+) -> Iterator[Evidence]:
+    """How often the 95% band of β holds the truth."""
+    rng, curves = default_rng(seed), []
+    for n in SIZES:
+        target, panel = case.target(rng.random(n), rng, mesh=mesh), f"N = {n}"
+        for label, truth, role in (
+            ("truths from the prior", None, "sharp"),
+            ("the paper's truth", TRUTH, "context"),
+        ):
+            study = Coverage(target, truth)
+            held = study.held(seed.spawn(1)[0], map, data_sets)
+            item = calibrated(f"{panel}, {label}", held, role=role)
+            free = item.rows[0].model_copy(update={"low": None, "high": None})
+            yield item if truth is None else item.but(rows=[free])
+            curves.append(Curve(label=label, x=study.positions, y=held.mean(axis=0), panel=panel))
+        curves.append(Curve(label="95%", x=[0, 1], y=[LEVEL] * 2, style="dashed", panel=panel))
+    yield Curves(title="Coverage along the bed", x_label="x", y_label="coverage", curves=curves)
+    held = Coverage(target, assumed=0.2).held(seed.spawn(1)[0], map, max(data_sets // 5, 10))
+    yield calibrated("With the noise taken as a fifth of its size", held, role="control")
+
+
+def _posterior_mean(posterior: Target, start: Array, rng: Generator) -> Array:
+    return weighted_draws(posterior, 16, rng, laplace(posterior, start)).mean
+
+
+TRIALS = {
+    f"{part.__name__}-{case.id}": Claim(
+        update_wrapper(partial(part, case), part),
+        f"{part.__name__}-{case.id}",
+        f"{case.title}: {part.__name__}",
+        source="RSGK Section 4" if part is figures else "beyond RSGK Section 4",
+        tested=part.__doc__ or "",
+    )
+    for part in (figures, contraction, coverage)
+    for case in cases.CASES
+}
