@@ -39,7 +39,7 @@ console = Console(width=150)
 
 
 def seconds(function, inputs, budget=1.5):
-    """Mean processor time of one call, after a first call, over as many inputs as fit the budget."""
+    """Mean processor time of one call, after a first call, over the inputs that fit the budget."""
     function(inputs[0])
     start, calls = process_time(), 0
     while calls < 2 or process_time() - start < budget:

@@ -25,7 +25,9 @@ def formula(text: Formula) -> Callable[[Array], Array]:
         return lambda points: np.column_stack([formula(part)(points) for part in text])
 
     def evaluate(points: Array) -> Array:
-        names = {name: getattr(np, name) for name in NAMES} | dict(zip("xyz", points.T, strict=False))
+        names = {name: getattr(np, name) for name in NAMES} | dict(
+            zip("xyz", points.T, strict=False)
+        )
         try:
             tree = ast.parse(text.strip().replace("^", "**"), mode="eval")
             for node in ast.walk(tree):

@@ -32,6 +32,8 @@ def darcy(setup: Darcy) -> Equation:
 
 def _mesh(setup: Darcy) -> Any:
     n, side, periodic = setup.mesh, setup.side, setup.domain == "torus"
+    if setup.domain == "ball" and setup.d == 1:
+        return fd.IntervalMesh(n, -1, 1)
     if setup.domain == "ball":
         refinements = max(n.bit_length() - 2, 1)
         return {2: fd.UnitDiskMesh, 3: fd.UnitBallMesh}[setup.d](refinements)

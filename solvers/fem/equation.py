@@ -85,7 +85,9 @@ class Equation:
             cloud = fd.VertexOnlyMesh(self.mesh, points, tolerance=1e-8)
         except fd.VertexOnlyMeshMissingPointsError:
             lost = [p.tolist() for p in points if self.mesh.locate_cell(p, tolerance=1e-8) is None]
-            raise InputError(f"{len(lost)} of the points lie outside the mesh: {lost[:5]}") from None
+            raise InputError(
+                f"{len(lost)} of the points lie outside the mesh: {lost[:5]}"
+            ) from None
         make = fd.VectorFunctionSpace if self._primary.ufl_shape else fd.FunctionSpace
         values, ordered = make(cloud, "DG", 0), make(cloud.input_ordering, "DG", 0)
         reorder = to_scipy(fd.interpolate(fd.TrialFunction(values), ordered))

@@ -23,7 +23,9 @@ class Rule:
         self.points = self.values(fd.SpatialCoordinate(mesh))
 
     def space(self, shape: tuple[int, ...] = ()) -> Any:
-        element = fd.FiniteElement(self.family, self.mesh.ufl_cell(), self.degree, quad_scheme="default")
+        element = fd.FiniteElement(
+            self.family, self.mesh.ufl_cell(), self.degree, quad_scheme="default"
+        )
         if shape:
             return fd.TensorFunctionSpace(self.mesh, element, shape=shape)
         return fd.FunctionSpace(self.mesh, element)
@@ -41,7 +43,7 @@ class Rule:
         return data.reshape(len(data), -1)[self.active]
 
     def matrix(self, expression: Any) -> sparse.csr_array:
-        """An expression that is linear in a trial function, as a map to its values at the points."""
+        """An expression linear in a trial function, as a map to its values at the points."""
         space, size = self.space(expression.ufl_shape), int(np.prod(expression.ufl_shape))
         rows = (size * self.active[:, None] + np.arange(size)).ravel()
         return without_rounding(to_scipy(fd.interpolate(expression, space))[rows])

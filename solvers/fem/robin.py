@@ -1,7 +1,7 @@
 """The Robin problems on a slab, with outward normal ν and the coefficient β on the bottom.
 
-Laplace:  −Δu = f,                      ∂_ν u = h on top,       ∂_ν u + βu = 0 below, u = 0 at the sides.
-Stokes:   −Δu + ∇p = f, ∇·u = 0,   ∂_ν u − pν = h on top, ∂_ν u − pν + βu = 0 below, free sides.
+Laplace:  −Δu = f;  ∂_ν u = h on top,  ∂_ν u + βu = 0 below,  u = 0 at the sides.
+Stokes:  −Δu + ∇p = f, ∇·u = 0;  ∂_ν u − pν = h on top,  ∂_ν u − pν + βu = 0 below,  free sides.
 """
 
 from collections.abc import Callable
@@ -52,7 +52,13 @@ def robin_stokes(setup: Robin) -> Equation:
 
 
 def _load(mesh: Any, setup: Robin) -> Callable[[Any], Any]:
-    places = {None: setup.f, TOP: setup.h, LEFT: setup.left, RIGHT: setup.right, BOTTOM: setup.bottom}
+    places = {
+        None: setup.f,
+        TOP: setup.h,
+        LEFT: setup.left,
+        RIGHT: setup.right,
+        BOTTOM: setup.bottom,
+    }
     terms = []
     for tag, data in places.items():
         if data is not None:

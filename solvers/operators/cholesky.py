@@ -1,21 +1,17 @@
 """Batched solves with symmetric positive definite matrices that are affine in a coefficient."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from solvers.arrays import Array, require_memory
+from solvers.arrays import Array, batch, require_memory
 from solvers.operators import multifrontal
-from solvers.operators.compiling import kernel
-from solvers.operators.lanes import packs
-from solvers.operators.symbolic import analyse, locate
+from solvers.operators.packing import WIDTH, aligned, layout, pack, unpack
+from solvers.operators.symbolic import Tree, analyse, locate
 
 type Inverse = Callable[[Array], Array]  # one right-hand side for each sample: (n, size) → same
-
-WIDTH = 4
-PACKS = {width: packs(width) for width in (1, WIDTH)}
 
 
 class Entries(NamedTuple):
@@ -43,7 +39,7 @@ class Cholesky:
         require_memory(self.bytes_per_sample * WIDTH, f"a factorisation of {len(free):,} unknowns")
         node, place = locate(self.tree, i, j)
         order = np.lexsort((place, node))
-        linear = linear[order]
+        linear, n_points = linear[order], linear.shape[1]
         self.entries = Entries(
             np.searchsorted(node[order], np.arange(len(self.tree.front) + 1)),
             place[order],
@@ -52,53 +48,23 @@ class Cholesky:
             linear.indices.astype(np.int32),
             linear.data,
         )
-        self.unknowns, self.points, self.size = free[self.tree.order], np.arange(linear.shape[1]), size
+        self.unknowns, self.points, self.size = free[self.tree.order], np.arange(n_points), size
 
     @property
     def bytes_per_sample(self) -> int:
         return 8 * int(self.tree.factor[-1] + self.tree.workspace)
 
     def factorise(self, c: Array) -> Inverse:
-        n, width = len(c), 1 if len(c) == 1 else WIDTH
-        factors = _aligned(np.empty, -(-n // width), self.tree.factor[-1], width)
-        work = _aligned(np.zeros, 1, self.tree.workspace, width)[0]
-        multifrontal.factorise(self.tree, self.entries, _pack(c, self.points, width), work, factors)
-
-        def inverse(right: Array) -> Array:
-            x, result = _pack(right, self.unknowns, width), np.zeros((n, self.size))
-            multifrontal.substitute(self.tree, factors, x)
-            _scatter(x.view(float), self.unknowns, width, result)
-            return result
-
-        return inverse
+        c, (blocks, width) = batch(c, len(c), len(self.points)), layout(len(c))
+        factors = aligned(np.empty, blocks, self.tree.factor[-1], width)
+        work = aligned(np.zeros, 1, self.tree.workspace, width)[0]
+        multifrontal.factorise(self.tree, self.entries, pack(c, self.points), work, factors)
+        shape = len(c), self.size
+        return lambda right: substitute(self.tree, factors, self.unknowns, batch(right, *shape))
 
 
-def _aligned(allocate: Any, blocks: int, length: int, width: int) -> Array:
-    """An array of packs, none of which straddles two cache lines."""
-    if width == 1:
-        return allocate((blocks, length), PACKS[1])
-    raw = allocate((blocks * length + 1) * width)
-    start = -raw.ctypes.data % (8 * width) // 8
-    return raw[start : start + blocks * length * width].view(PACKS[width]).reshape(blocks, length)
-
-
-def _pack(rows: Array, columns: Array, width: int) -> Array:
-    packed = _aligned(np.empty, -(-len(rows) // width), len(columns), width)
-    _gather(np.ascontiguousarray(rows), columns, width, packed.view(float))
-    return packed
-
-
-@kernel
-def _gather(rows: Array, columns: Array, width: int, out: Array) -> None:
-    for sample in range(len(out) * width):  # spare lanes repeat the last sample
-        row, lane = rows[min(sample, len(rows) - 1)], out[sample // width, sample % width :]
-        for k in range(len(columns)):
-            lane[np.uint64(k * width)] = row[np.uint64(columns[k])]
-
-
-@kernel
-def _scatter(packed: Array, columns: Array, width: int, rows: Array) -> None:
-    for sample in range(len(rows)):
-        row, lane = rows[sample], packed[sample // width, sample % width :]
-        for k in range(len(columns)):
-            row[np.uint64(columns[k])] = lane[np.uint64(k * width)]
+def substitute(tree: Tree, factors: Array, unknowns: Array, right: Array) -> Array:
+    """Solve for the columns `unknowns` of `right`, which are in the order of elimination."""
+    x = pack(right, unknowns)
+    multifrontal.substitute(tree, factors, x)
+    return unpack(x, unknowns, right.shape)

@@ -3,6 +3,7 @@ the Robin boundary. It is done once, and is exact."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
@@ -44,8 +45,10 @@ def condense(system: System, surface: Array, solve: Solve = superlu) -> Condense
     kept = np.intersect1d(system.operand.indices, free)
     seen = np.isin(surface, free)
     n = len(kept)
-    rights = sparse.vstack([sparse.eye_array(system.size, format="csr")[kept], [system.load]], "csr")
-    wanted = np.searchsorted(free, np.r_[kept, surface[seen]])
+    rights = sparse.vstack(
+        [sparse.eye_array(system.size, format="csr")[kept], [system.load]], "csr"
+    )
+    wanted: Any = np.searchsorted(free, np.r_[kept, surface[seen]])
     # Responses at c = 1, where Stokes is not singular, to a unit force at each kept unknown.
     responses = solve((system.fixed + reference)[free][:, free], rights[:, free], wanted)
     green, loaded = (responses[:n, :n] + responses[:n, :n].T) / 2, responses[n]
@@ -54,7 +57,7 @@ def condense(system: System, surface: Array, solve: Solve = superlu) -> Condense
     transfer[seen, :n] = (schur @ responses[:n, n:]).T
     transfer[seen, n] = loaded[n:] - transfer[seen, :n] @ loaded[:n]
     left, singular, right = linalg.svd(transfer[:, :n], full_matrices=False)
-    rank = np.count_nonzero(singular > 1e-13 * singular[0])
+    rank = int(np.sum(singular > 1e-13 * singular[0]))
     basis, triangle = np.linalg.qr(np.column_stack([left[:, :rank], transfer[:, n]]))
     boundary = System(
         fixed=np.ascontiguousarray(schur - reference[kept][:, kept].toarray()),

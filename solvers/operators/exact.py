@@ -7,7 +7,8 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from solvers.arrays import Array
-from solvers.operators.cholesky import WIDTH, Cholesky, Inverse
+from solvers.operators.cholesky import Cholesky, Inverse
+from solvers.operators.packing import WIDTH
 from solvers.operators.system import System
 
 CACHE_BYTES = 2**22  # the factors of one chunk stay near the processor
@@ -100,7 +101,9 @@ def _entries(
         point = np.broadcast_to(rows[:, None] // system.components, a.shape)
         keys.append((np.minimum(i, j) * n + np.maximum(i, j)).ravel())
         terms.append(((g.data[a] * g.data[b] * system.weights[point]).ravel(), point.ravel()))
-    a0 = sparse.triu(system.fixed[free][:, free] if fixed else sparse.coo_array((n, n)), format="coo")
+    a0 = sparse.triu(
+        system.fixed[free][:, free] if fixed else sparse.coo_array((n, n)), format="coo"
+    )
     keys.append(a0.row.astype(np.int64) * n + a0.col)
     key, entry = np.unique(np.concatenate(keys), return_inverse=True)
     weight, point = (np.concatenate(column) for column in zip(*terms, strict=True))

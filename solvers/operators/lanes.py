@@ -1,8 +1,8 @@
 """SIMD arithmetic for Numba kernels, with one sample in each lane.
 
-An array of `packs(width)` holds `width` floats in each element. A kernel written with `get`,
-`put` and the arithmetic below compiles for whatever width its arrays have, and each lane gets
-the same rounding at any width.
+An array of `packs(width)` holds `width` floats in each element; an array of floats has width 1.
+A kernel written with `get`, `put` and the arithmetic below compiles for whatever width its arrays
+have, and each lane gets the same rounding at any width.
 """
 
 import operator
@@ -32,7 +32,7 @@ class _LanesModel(models.PrimitiveModel):
 
 
 def _lanes_of(array: Any) -> Lanes:
-    return Lanes(array.dtype.size // 8)
+    return Lanes(array.dtype.size // 8 if isinstance(array.dtype, types.Record) else 1)
 
 
 def _address(context: Any, builder: Any, array: Any, arguments: Any) -> Any:
@@ -84,6 +84,16 @@ def _llvm(name: str) -> Any:
 def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a·b + c."""
     return a(a, b, c), _llvm("fmuladd")
+
+
+@intrinsic
+def minimum(_: Any, a: Any, b: Any) -> Any:
+    """a, unless b is less."""
+
+    def build(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", *arguments[::-1]), *arguments[::-1])
+
+    return a(a, b), build
 
 
 @intrinsic

@@ -27,37 +27,41 @@ def factorise(tree: Tree, entries: Any, c: Array, work: Array, factors: Array) -
             p = tree.first[node + 1] - tree.first[node]
             in_parent = tree.in_parent[tree.row_start[node] : tree.row_start[node + 1]]
             front, panel = work[tree.front[node] :], low[tree.factor[node] :]
-            _eliminate(front, panel, len(in_parent), p)
+            eliminate(front, panel, len(in_parent), p)
             _update(front, panel, p, in_parent, work[tree.parent_front[node] :])
 
 
 @kernel
 def substitute(tree: Tree, factors: Array, vectors: Array) -> None:
-    """Overwrite each block's right-hand side, in the order of elimination, with the solution."""
     for block in range(len(factors)):
-        low, x = factors[block], vectors[block]
-        for node in range(len(tree.front)):
-            first, p = tree.first[node], tree.first[node + 1] - tree.first[node]
-            for i in range(tree.row_start[node + 1] - tree.row_start[node]):
-                row, at = tree.rows[tree.row_start[node] + i], tree.factor[node] + i * p
-                total = splat(x, 0.0)
-                for k in range(min(i, p)):
-                    total = fma(get(low, at + k), get(x, first + k), total)
-                total = get(x, row) - total
-                put(x, row, total * get(low, at + i) if i < p else total)
-        for node in range(len(tree.front) - 1, -1, -1):
-            first, p = tree.first[node], tree.first[node + 1] - tree.first[node]
-            for i in range(tree.row_start[node + 1] - tree.row_start[node] - 1, -1, -1):
-                row, at = tree.rows[tree.row_start[node] + i], tree.factor[node] + i * p
-                if i < p:
-                    put(x, row, get(x, row) * get(low, at + i))
-                minus = splat(x, 0.0) - get(x, row)
-                for k in range(min(i, p)):
-                    put(x, first + k, fma(get(low, at + k), minus, get(x, first + k)))
+        substitute_one(tree, factors[block], vectors[block])
 
 
 @inline
-def _eliminate(front: Array, panel: Array, m: int, p: int) -> None:
+def substitute_one(tree: Tree, low: Array, x: Array) -> None:
+    """Overwrite a right-hand side, in the order of elimination, with the solution."""
+    for node in range(len(tree.front)):
+        first, p = tree.first[node], tree.first[node + 1] - tree.first[node]
+        for i in range(tree.row_start[node + 1] - tree.row_start[node]):
+            row, at = tree.rows[tree.row_start[node] + i], tree.factor[node] + i * p
+            total = splat(x, 0.0)
+            for k in range(min(i, p)):
+                total = fma(get(low, at + k), get(x, first + k), total)
+            total = get(x, row) - total
+            put(x, row, total * get(low, at + i) if i < p else total)
+    for node in range(len(tree.front) - 1, -1, -1):
+        first, p = tree.first[node], tree.first[node + 1] - tree.first[node]
+        for i in range(tree.row_start[node + 1] - tree.row_start[node] - 1, -1, -1):
+            row, at = tree.rows[tree.row_start[node] + i], tree.factor[node] + i * p
+            if i < p:
+                put(x, row, get(x, row) * get(low, at + i))
+            minus = splat(x, 0.0) - get(x, row)
+            for k in range(min(i, p)):
+                put(x, first + k, fma(get(low, at + k), minus, get(x, first + k)))
+
+
+@inline
+def eliminate(front: Array, panel: Array, m: int, p: int) -> None:
     """The front's first p columns become L's."""
     for i in range(0, m, 4):
         for j in range(0, min(p, i + 4), 2):
@@ -95,7 +99,11 @@ def _update(front: Array, panel: Array, p: int, in_parent: Array, parent: Array)
                 for s in range(2):
                     if j + s <= i + r < m:
                         at = _packed(in_parent[i + r], in_parent[j + s])
-                        put(parent, at, get(parent, at) + _take(front, i + r, j + s) - sums[r + 4 * s])
+                        put(
+                            parent,
+                            at,
+                            get(parent, at) + _take(front, i + r, j + s) - sums[r + 4 * s],
+                        )
 
 
 @inline

@@ -5,16 +5,22 @@ least eigenvalue of A₀ against A₁. So a residual r puts the surface values w
 ‖output·A₁^−½‖·‖A₁^−½‖·|r|/α of the exact ones. Each sample must pass that test.
 """
 
+from functools import partial
+
 import numpy as np
 from scipy import linalg, sparse
 
-from solvers.arrays import Array
-from solvers.operators.cholesky import Cholesky, Inverse
+from solvers.arrays import Array, batch
+from solvers.operators import galerkin
+from solvers.operators.cholesky import Inverse, substitute
 from solvers.operators.condensed import Condensed
 from solvers.operators.exact import Operator
+from solvers.operators.galerkin import ROWS, SCALARS, Projection, affine
+from solvers.operators.packing import aligned, layout, pack, unpack
+from solvers.operators.symbolic import analyse
 
 TOLERANCE = 3e-9  # certified relative 2-norm error of the surface values
-MAX_BASIS = 160
+MAX_BASIS = 160  # or a sixth of the unknowns: beyond that, the exact solve is as fast
 
 
 class ReducedOperator(Operator):
@@ -24,38 +30,52 @@ class ReducedOperator(Operator):
     chunk = 64
 
     def __init__(
-        self, condensed: Condensed, basis: Array, interpolation: tuple[Array, Array], gain: float, least: float
+        self,
+        condensed: Condensed,
+        basis: Array,
+        interpolation: tuple[Array, Array],
+        gain: float,
+        least: float,
     ) -> None:
         self.exact, self.system = condensed.operator, condensed.operator.system
         self.gain, self.least = gain, least
-        self.basis, self.stiff = basis, basis @ self.system.fixed  # (r, size) each
-        self.load = basis @ self.system.load
-        self.output, self.offset = basis @ condensed.output.T, condensed.offset
-        self.samples, cardinal = interpolation
-        r = len(basis)
-        i, j = np.triu_indices(r)
-        shapes = (self.system.operand @ basis.T).reshape(len(self.system.weights), -1, r)
-        products = (shapes.swapaxes(1, 2) @ shapes)[:, i, j]
-        self.assembly = (cardinal * self.system.weights) @ products
-        identity = sparse.eye_array(len(i), format="csr")
-        self.cholesky = Cholesky(i, j, (self.stiff @ basis.T)[i, j], identity, np.arange(r), r)
+        self.basis, system, r = basis, self.system, len(basis)  # (r, size)
+        samples, cardinal = interpolation
+        i, j = np.tril_indices(r)
+        columns = np.ascontiguousarray(basis.T)
+        varying = np.array([(basis @ (system.varying(f) @ columns))[i, j] for f in cardinal])
+        stiff = system.fixed @ columns
+        self.maps = Projection(
+            samples.astype(np.int64),
+            matrix=affine(
+                np.pad(varying.T, ((0, r), (0, 0))),
+                np.r_[(basis @ stiff)[i, j], basis @ system.load],
+            ),
+            solution=affine(columns, np.zeros(system.size)),
+            residual=affine(stiff, -system.load),
+            surface=affine(condensed.output @ columns, condensed.offset),
+        )
+        self.tree = analyse(sparse.csr_array(np.ones((r, r))))  # one front, in the given order
+        self.points = np.arange(len(system.weights))
+        self.results = np.arange(SCALARS + system.size)
 
     def attempt(self, c: Array) -> tuple[Array, Inverse, Array]:
         """The reduced solutions, their inverses in the basis, and their relative error bounds."""
-        small = self.cholesky.factorise(c.take(self.samples, axis=1) @ self.assembly)
-        a = small(self.load[None].repeat(len(c), axis=0))
-        u, surface = a @ self.basis, a @ self.output + self.offset
-        residual = self.system.action(c, u)
-        residual += a @ self.stiff
-        residual -= self.system.load
-        alpha = self.least + (1 - self.least) * c.min(axis=1, initial=1.0)
-        ratio = np.vecdot(residual, residual) / np.vecdot(surface, surface)
-        return u, small, self.gain * np.sqrt(ratio) / np.maximum(alpha, 1e-30)
+        n, (blocks, width) = len(c), layout(len(c))
+        packed = pack(batch(c, n, len(self.points)), self.points)
+        work = aligned(np.empty, 1, self.maps.workspace, width)[0]
+        factors = aligned(np.empty, blocks, len(self.basis) ** 2, width)
+        out = aligned(np.empty, blocks, len(self.results) + ROWS, width)
+        galerkin.solve(self.tree, self.maps, self.system.term, packed, work, factors, out)
+        out = unpack(out, self.results, (n, len(self.results)))
+        alpha = np.maximum(self.least + (1 - self.least) * out[:, 2], 1e-30)
+        bound = self.gain * np.sqrt(out[:, 0] / out[:, 1]) / alpha
+        return out[:, SCALARS:], partial(substitute, self.tree, factors, self.tree.order), bound
 
     def solve_and_keep(self, c: Array) -> tuple[Array, Inverse]:
         u, small, bound = self.attempt(c)
-        rejected = (~(bound <= TOLERANCE)).nonzero()[0]
-        if len(rejected):
+        rejected = (~(bound <= TOLERANCE)).nonzero()[0].tolist()
+        if rejected:
             u[rejected] = self.exact.solve(c[rejected])
         kept: dict[int, Inverse] = {}  # exact factors are large: made only if derivatives need them
 
@@ -71,11 +91,11 @@ class ReducedOperator(Operator):
 
 
 def reduce(condensed: Condensed, training: Array) -> Operator:
-    """A reduced operator for coefficients like `training`, or the exact one if no small basis fits."""
+    """A reduced operator for coefficients like `training`, or the exact one if none is small."""
     exact, system = condensed.operator, condensed.operator.system
-    limit = min(MAX_BASIS, system.size * 2 // 3)
+    limit = min(max(MAX_BASIS, system.size // 6), system.size * 2 // 3)
     _, singular, modes = linalg.svd(training / training.max(axis=1)[:, None], full_matrices=False)
-    modes = modes[singular > 3e-15 * singular[0]]
+    modes = modes[singular > 1e-13 * singular[0]]
     if len(modes) > 2 * MAX_BASIS or limit < 16:
         return exact
     samples = linalg.qr(modes, mode="r", pivoting=True)[1][: len(modes)]
@@ -93,8 +113,9 @@ def reduce(condensed: Condensed, training: Array) -> Operator:
         snapshots = np.vstack([snapshots, exact.solve(training[worst])])
         basis = np.ascontiguousarray(np.linalg.qr(snapshots.T)[0].T)
         reduced = ReducedOperator(condensed, basis, interpolation, gain, least)
-        bound = np.nan_to_num(reduced.attempt(training)[2], nan=np.inf)
+        with np.errstate(all="ignore"):
+            bound = np.nan_to_num(reduced.attempt(training)[2], nan=np.inf)
         if np.mean(bound <= TOLERANCE) >= 0.99:
             return reduced
-        worst = np.argsort(-bound)[: 40 : 10]
+        worst = np.argsort(-bound)[::10][: 4 * (1 + len(basis) // 72)]
     return exact

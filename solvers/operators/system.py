@@ -2,13 +2,24 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from solvers.arrays import Array
-from solvers.operators.compiling import kernel
+from solvers.arrays import Array, batch
+from solvers.operators.compiling import inline, kernel
+from solvers.operators.lanes import fma, get, put, splat
+
+
+class Term(NamedTuple):
+    """G, in compressed rows, and w, as kernels take them."""
+
+    start: Array
+    columns: Array
+    g: Array
+    components: int
+    weights: Array
 
 
 @dataclass(frozen=True)
@@ -45,13 +56,14 @@ class System:
     def action(self, c: Array, u: Array) -> Array:
         """Gᵀ diag(w·c) G u, sample by sample."""
         out = np.zeros((len(u), self.size))
-        _action(*self._rows, self.weights, *map(np.ascontiguousarray, (c, u)), out)
+        c, u = batch(c, len(u), len(self.weights)), batch(u, *out.shape)
+        _action(self.term, c, u, out)
         return out
 
     def density(self, z: Array, u: Array) -> Array:
         """w·(Gz)·(Gu) at each point: the derivative of zᵀA(c)u with respect to c."""
         out = np.empty((len(u), len(self.weights)))
-        _density(*self._rows, self.weights, *map(np.ascontiguousarray, (z, u)), out)
+        _density(self.term, batch(z, len(u), self.size), batch(u, len(u), self.size), out)
         return out
 
     def magnitude(self, u: Array) -> Array:
@@ -63,40 +75,44 @@ class System:
         return np.sqrt(self.density(u, u).sum(axis=1))
 
     @cached_property
-    def _rows(self) -> tuple[Array, Array, Array, int]:
+    def term(self) -> Term:
         g = self.operand  # unsigned indices spare Numba its test for negative ones
-        return g.indptr.astype(np.uint32), g.indices.astype(np.uint32), g.data, self.components
+        start, index = g.indptr.astype(np.uint32), g.indices.astype(np.uint32)
+        return Term(start, index, g.data, self.components, self.weights)
 
 
 @kernel
-def _action(
-    start: Array, index: Array, g: Array, components: int, w: Array, c: Array, u: Array, out: Array
-) -> None:
+def _action(term: Term, c: Array, u: Array, out: Array) -> None:
     for sample in range(len(u)):
-        x, y = u[sample], out[sample]
-        for point in range(len(w)):
-            scale = w[point] * c[sample, point]
-            for row in range(point * components, (point + 1) * components):
-                total = 0.0
-                for k in range(start[row], start[row + 1]):
-                    total += g[k] * x[index[k]]
-                total *= scale
-                for k in range(start[row], start[row + 1]):
-                    y[index[k]] += g[k] * total
+        add_action(term, c[sample], u[sample], out[sample])
+
+
+@inline
+def add_action(term: Term, c: Array, u: Array, out: Array) -> None:
+    """out += Gᵀ diag(w·c) G u, in each SIMD lane."""
+    for point in range(len(term.weights)):
+        scale = splat(u, term.weights[point]) * get(c, point)
+        for row in range(point * term.components, (point + 1) * term.components):
+            flux = scale * _row(term, row, u)
+            for k in range(term.start[row], term.start[row + 1]):
+                put(out, term.columns[k], fma(splat(u, term.g[k]), flux, get(out, term.columns[k])))
 
 
 @kernel
-def _density(
-    start: Array, index: Array, g: Array, components: int, w: Array, z: Array, u: Array, out: Array
-) -> None:
+def _density(term: Term, z: Array, u: Array, out: Array) -> None:
     for sample in range(len(u)):
-        x, y = z[sample], u[sample]
-        for point in range(len(w)):
-            total = 0.0
-            for row in range(point * components, (point + 1) * components):
-                left = right = 0.0
-                for k in range(start[row], start[row + 1]):
-                    left += g[k] * x[index[k]]
-                    right += g[k] * y[index[k]]
-                total += left * right
-            out[sample, point] = w[point] * total
+        x, y, result = z[sample], u[sample], out[sample]
+        for point in range(len(term.weights)):
+            total = splat(x, 0.0)
+            for row in range(point * term.components, (point + 1) * term.components):
+                total = fma(_row(term, row, x), _row(term, row, y), total)
+            put(result, point, splat(x, term.weights[point]) * total)
+
+
+@inline
+def _row(term: Term, row: int, u: Array) -> Any:
+    """(Gu)[row]."""
+    total, row = splat(u, 0.0), np.uint64(row)  # type: ignore[assignment]
+    for k in range(term.start[row], term.start[row + np.uint64(1)]):
+        total = fma(splat(u, term.g[k]), get(u, term.columns[k]), total)
+    return total

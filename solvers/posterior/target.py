@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from solvers.arrays import Array, finite, numbers, require_memory
-from solvers.errors import InputError
+from solvers.errors import InputError, unknown
 from solvers.posterior.model import Model
 
 
@@ -54,6 +54,10 @@ class Target:
 
     def but(self, **changes: Any) -> Self:
         """The same model with other `data`, `noise`, `truth`, `prior_mean` or `prior_std`."""
+        for name in changes.keys() - self.__dataclass_fields__:
+            raise unknown("part of a target", name, self.__dataclass_fields__)
+        if "prior_std" in changes and not {"prior_mean", "model"} & changes.keys():
+            changes["prior_std"] = _spread(changes["prior_std"], "prior_std", self.dim)
         shared = {k: v for k, v in changes.items() if k not in ("model", "readout")}
         coarsen = self.coarsen and (lambda: self.coarse.but(**shared))
         return replace(self, **{"options": None, "coarsen": coarsen, **changes})
@@ -110,14 +114,22 @@ class Target:
         return self.grad_log_likelihood(x) - (x - self.prior_mean) / self.prior_std**2
 
     def jacobian(self, x: Array) -> Array:
+        x = self._checked(x)
+        require_memory(8 * x.size * len(self.data), f"the Jacobians of {x.size // self.dim} points")
         jacobian = self._map(self.model.jacobian, x)
         return jacobian if self.readout is None else self.readout @ jacobian
 
     def gauss_newton(self, x: Array) -> Array:
         """JᵀΓ⁻¹J, the Gauss-Newton Hessian of minus the log likelihood."""
-        j = self._map(self.model.jacobian, x)
-        j = j / self.noise[:, None] if self.readout is None else self._misfit[0] @ j
-        return j.swapaxes(-1, -2) @ j
+        x = self._checked(x)
+        require_memory(8 * x.size * self.dim, f"a Hessian in {self.dim} dimensions")
+
+        def product(x: Array) -> Array:
+            j = self.model.jacobian(x)
+            j = j / self.noise[:, None] if self.readout is None else self._misfit[0] @ j
+            return j.swapaxes(-1, -2) @ j
+
+        return self._map(product, x)
 
     def jvp(self, x: Array, v: Array) -> Array:
         v = self._checked(v, "v")
@@ -152,7 +164,10 @@ class Target:
         return self.prior_mean + self.prior_std * normal
 
     def prior_transform(self, u: Array) -> Array:
-        return self.prior_mean + self.prior_std * ndtri(self._checked(u, "u"))
+        u = self._checked(u, "u")
+        if not ((u >= 0) & (u <= 1)).all():
+            raise InputError("u must lie in the unit cube")
+        return self.prior_mean + self.prior_std * ndtri(u)
 
     def _observe(self, output: Array) -> Array:
         return output if self.readout is None else output @ self.readout.T
@@ -174,12 +189,16 @@ class Target:
     def _checked(self, x: object, name: str = "x", length: int | None = None) -> Array:
         array, length = numbers(x, name), length or self.dim
         if array.ndim not in (1, 2) or array.shape[-1] != length:
-            raise InputError(f"{name} has shape {array.shape}; expected ({length},) or (n, {length})")
+            raise InputError(
+                f"{name} has shape {array.shape}; expected ({length},) or (n, {length})"
+            )
         return array
 
     def _map(self, function: Callable[..., Array], x: object, *more: Array) -> Array:
         """Apply a function of batches, a chunk at a time."""
         arrays = [self._checked(x), *more]
+        if not more and arrays[0].ndim == 1:  # a chain's usual call, kept short
+            return function(arrays[0][None])[0]
         if all(array.ndim == 1 for array in arrays):
             return function(*(array[None] for array in arrays))[0]
         lengths = {len(array) for array in arrays if array.ndim == 2}
@@ -188,7 +207,7 @@ class Target:
         n, chunk = lengths.pop(), self.model.chunk
         if n == 0:
             return function(*(np.zeros((1, array.shape[-1])) for array in arrays))[:0]
-        arrays = [a if a.ndim == 2 else np.tile(a, (n, 1)) for a in arrays]
+        arrays = [a if a.ndim == 2 else np.broadcast_to(a, (n, len(a))) for a in arrays]
         first = function(*(array[:chunk] for array in arrays))
         if n <= chunk:
             return first

@@ -19,10 +19,10 @@ def robin_prior(
     """
     index = by_level(1, modes, "periodic")
     k = (index[:, 0] + 1) // 2
-    if family == "matern":
-        std = (1.0 + k**2) ** (-smoothness / 2)
-    else:  # the floor keeps variances, and their inverses, representable
-        std = np.maximum(np.exp(-smoothness * k**2 / 2), 1e-150)
+    std = (
+        (1.0 + k**2) ** (-smoothness / 2) if family == "matern" else np.exp(-smoothness * k**2 / 2)
+    )
+    std = np.maximum(std, 1e-150)  # keeps variances, and their inverses, representable
     if period is not None:
         return TrigonometricSeries(index, np.ones(len(k)), std, period)
     return TrigonometricSeries(index, np.sqrt(np.where(k > 0, 2, 1) / (2 * np.pi)), std)

@@ -108,6 +108,7 @@ class TrigonometricSeries:
         lines = [_grid_lines(axis / self.period) for axis in points.T]
         shape = [len(line) for line, _ in lines]
         j = np.arange(self.index.max() + 1)[:, None]
+        require_memory(40 * j.size * sum(shape), f"{self.dim} modes at {len(points)} points")
         wave = [2 * np.pi * ((j + 1) // 2) * line for line, _ in lines]
         factors = [np.where((j % 2 == 0) & (j > 0), np.sin(w), np.cos(w)) for w in wave]
         if len(shape) > 1 and len(j) * np.prod(shape, dtype=float) < self.dim * len(points) / 2:

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
 
 from solvers.arrays import Array, require_memory
-from solvers.cache import cached
+from solvers.cache import HAS_FIREDRAKE, cached
 from solvers.operators.cholesky import Inverse
 from solvers.operators.exact import Operator, SparseOperator
 from solvers.operators.system import System
@@ -19,12 +18,14 @@ from solvers.setups import Darcy, Robin
 if TYPE_CHECKING:
     from solvers.fem.equation import Equation
 
-HAS_FIREDRAKE = find_spec("firedrake") is not None
+
+def require_room(setup: Darcy | Robin) -> None:
+    require_memory(setup.bytes_needed(), f"the mesh {setup.mesh} at degree {setup.degree}")
 
 
 def equation(setup: Darcy | Robin) -> "Equation":
     """The live Firedrake problem."""
-    require_memory(setup.bytes_needed(), f"the mesh {setup.mesh} at degree {setup.degree}")
+    require_room(setup)
     from solvers.fem.darcy import darcy
     from solvers.fem.robin import robin_laplace, robin_stokes
 

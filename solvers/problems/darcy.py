@@ -15,7 +15,7 @@ from solvers.posterior.target import Target
 from solvers.priors.laplacian import torus_prior
 from solvers.priors.series import Series
 from solvers.problems import assembled, shipped, synthetic
-from solvers.problems.synthetic import Data, Noise, Seed, Solver
+from solvers.problems.synthetic import MAX_CELLS, Data, Noise, Seed, Solver
 from solvers.setups import Darcy
 
 DATA_MESH = 64
@@ -32,9 +32,9 @@ def darcy_target(
     true_modes: int,
     default_noise: float,
     *,
-    mesh: Annotated[int, Field(ge=2, description="cells a side")] = DATA_MESH,
+    mesh: Annotated[int, Field(ge=2, le=MAX_CELLS, description="cells a side")] = DATA_MESH,
     degree: Annotated[int, Field(ge=1, le=4, description="of the elements")] = 1,
-    modes: Annotated[int | None, Field(ge=1, description="highest frequency on an axis")] = None,
+    modes: Annotated[int | None, Field(ge=1, le=10**5, description="highest frequency")] = None,
     s: Annotated[float, Field(gt=0, le=20, description="the prior is N(0, (−Δ)^−s)")] = 2.0,
     points: Annotated[Any, Field(description="where p is observed, (m, d)")] = None,
     noise: Noise = None,
@@ -42,7 +42,9 @@ def darcy_target(
     data: Data = None,
     solver: Solver = "fast",
 ) -> Target:
-    options = dict(locals())
+    options: dict[str, Any] = dict(locals())
+    setup = Darcy(d=d, mesh=mesh, degree=degree)
+    assembled.require_room(setup)
     where = shipped.default_points(d) if points is None else points
     where = synthetic.points_inside(where, (1.0,) * d)
     prior, true_prior = (torus_prior(d, s, n, 1.0) for n in (modes or true_modes, true_modes))
@@ -53,13 +55,14 @@ def darcy_target(
 
     noise = default_noise if noise is None else noise
     y, noise = synthetic.observed(data, noise, (len(where), 1), signal, seed)
+    options["mesh"] = max(mesh // 2, 2)
     return Target(
-        darcy_model(Darcy(d=d, mesh=mesh, degree=degree), prior, where, solver),
+        darcy_model(setup, prior, where, solver),
         np.zeros(prior.dim),
         prior.std,
         y,
         noise,
         points=where,
         truth=synthetic.resized(truth[0], prior.dim) if data is None else None,
-        coarsen=partial(darcy_target, **options | {"mesh": max(mesh // 2, 2)}),
+        coarsen=partial(darcy_target, **options),
     )

@@ -20,7 +20,7 @@ from solvers.setups import Robin
 TRUTH = np.array([-0.6, 0.7, 2.0, 0.1, -0.08])
 DATA_MESH = Robin.mesh
 
-Cells = Annotated[int, Field(ge=2)]
+Cells = Annotated[int, Field(ge=2, le=synthetic.MAX_CELLS)]
 Positive = Annotated[float, Field(gt=0)]
 Load = float | str | tuple[float | str, float | str] | None
 
@@ -49,6 +49,7 @@ def robin_target(
     options = dict(locals())
     loads = {name: _formula(base, name, load) for name, load in (("h", h), ("f", f))}
     setup = base.but(mesh=mesh, length=length, height=height, **loads)
+    assembled.require_room(setup)
     if points is None:
         points = synthetic.stream(seed, "points").uniform(0, length, n_obs)
     points = synthetic.points_inside(points, (length,))[:, 0]

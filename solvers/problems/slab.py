@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.interpolate import BarycentricInterpolator
 
 from solvers.arrays import Array
 from solvers.cache import cached
@@ -56,8 +55,10 @@ class Slab:
         scaled = np.ravel(positions) * cells / self.setup.length
         edge = np.minimum(scaled.astype(int), cells - 1)
         local = np.arange(degree + 1)
-        shapes = BarycentricInterpolator(local / degree, np.eye(degree + 1), rng=0)(scaled - edge)
-        rows, columns = np.broadcast_arrays(np.arange(len(edge))[:, None], degree * edge[:, None] + local)
+        shapes = np.vander(scaled - edge, degree + 1) @ np.linalg.inv(np.vander(local / degree))
+        rows, columns = np.broadcast_arrays(
+            np.arange(len(edge))[:, None], degree * edge[:, None] + local
+        )
         entries = shapes.ravel(), (rows.ravel(), columns.ravel())
         scalar = sparse.csr_array(entries, shape=(len(edge), len(self.nodes)))
         return sparse.kron(scalar, sparse.eye_array(self.setup.components), format="csr")
@@ -71,7 +72,9 @@ class Slab:
         points = (np.arange(cells)[:, None] + (x + 1) / 2) * width
         return sparse.diags_array(np.sqrt(weights)) @ self.at(points)
 
-    def model(self, prior: Series, floor: float = 0.0, operator: Operator | None = None) -> PDEModel:
+    def model(
+        self, prior: Series, floor: float = 0.0, operator: Operator | None = None
+    ) -> PDEModel:
         """From the prior's coefficients to the surface values' coordinates in `condensed.basis`."""
         small = self.condensed
         whole = (assembled.Direct if self.setup.stokes else assembled.Deferred)(self.setup)

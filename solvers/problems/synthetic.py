@@ -10,6 +10,7 @@ from solvers.arrays import Array, finite
 from solvers.errors import InputError
 
 MAX_OBSERVATIONS = 1_000_000
+MAX_CELLS = 10**9  # a side; memory sets the real limit
 
 Seed = Annotated[int, Field(ge=0, description="seed of the synthetic data")]
 Noise = Annotated[Any, Field(description="standard deviation: one, or one for each point")]

@@ -18,7 +18,7 @@ from solvers.posterior.target import Target
 from solvers.priors.series import Basis
 from solvers.problems import assembled
 from solvers.problems.darcy import darcy_model
-from solvers.problems.synthetic import Data, Noise, Seed, Solver, observed
+from solvers.problems.synthetic import MAX_CELLS, Data, Noise, Seed, Solver, observed
 from solvers.setups import Darcy
 
 SETUP = Darcy(mesh=32, quadrilateral=True, f="10")
@@ -57,14 +57,17 @@ def measurements() -> Array:
 
 def build(
     *,
-    mesh: Annotated[int, Field(ge=8, multiple_of=8, description="the benchmark's is 32")] = 32,
+    mesh: Annotated[int, Field(ge=8, le=MAX_CELLS, multiple_of=8, description="cells a side")] = 32,
     noise: Noise = 0.05,
     seed: Seed = 0,
     data: Data = None,
     solver: Solver = "fast",
 ) -> Target:
     """Its data have no noise, so `seed` changes nothing."""
-    y, noise = observed(measurements() if data is None else data, noise, (169, 1), measurements, seed)
+    assembled.require_room(SETUP.but(mesh=mesh))
+    y, noise = observed(
+        measurements() if data is None else data, noise, (169, 1), measurements, seed
+    )
     return Target(
         darcy_model(SETUP.but(mesh=mesh), Squares(), POINTS, solver),
         np.full(64, 4.0),

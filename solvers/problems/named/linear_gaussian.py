@@ -25,7 +25,9 @@ def build(
     points = (np.arange(OBSERVATIONS) + 0.5) / (1.5 * OBSERVATIONS)
     matrix, mean, std = np.cos(np.pi * np.outer(points, k)), 2 / (1 + k) ** 2, 1 / (1 + k)
     truth = (mean + std * stream(seed, "truth").standard_normal(len(k)))[:TRUE_MODES]
-    y, noise = observed(data, noise, (OBSERVATIONS, 1), lambda: matrix[:, :TRUE_MODES] @ truth, seed)
+    y, noise = observed(
+        data, noise, (OBSERVATIONS, 1), lambda: matrix[:, :TRUE_MODES] @ truth, seed
+    )
     return Target(
         LinearModel(matrix[:, :dim]),
         mean[:dim],
