@@ -51,7 +51,7 @@ class Chains:
 def converge(
     target: Target, rng: Generator, sampler: str = "auto", ess: int = 1000, steps: int = 1_000_000
 ) -> Chains:
-    """`steps` bounds the steps of all chains in all attempts, without their warm-up."""
+    """`steps` bounds the steps of all chains together, without their warm-up."""
     if sampler != "auto" and sampler not in SAMPLERS:
         raise unknown("sampler", sampler, ["auto", *SAMPLERS])
     length = max(min(max(ess // 2, 500), steps // CHAINS), 8)
@@ -100,16 +100,21 @@ def _independent(
 def _lengthened(
     target: Target, name: str, peak: Laplace, length: int, ess: int, steps: int, rng: Generator
 ) -> Chains:
-    """Each attempt starts where the last one ended, and keeps as many draws, further apart."""
-    start, thin = peak.mode + rng.standard_normal((CHAINS, target.dim)) @ peak.factor.T, 1
+    """A pilot sets the thinning. After it, each round doubles the chains and thins them by two."""
+
+    def continued(start: Array, thin: int) -> Array:
+        options = {"chains": CHAINS, "start": start, "thin": thin, "warmup": 200}
+        return SAMPLERS[name](target, length, rng, **options)
+
+    start = peak.mode + rng.standard_normal((CHAINS, target.dim)) @ peak.factor.T
     start[~np.isfinite(target.log_density(start))] = peak.mode
-    while True:
-        warmup = max(200, length * thin // 20)
-        options = {"chains": CHAINS, "start": start, "thin": thin, "warmup": warmup}
-        found = Chains.judged(SAMPLERS[name](target, length, rng, **options), name, ess)
-        steps -= CHAINS * length * thin
-        affordable = steps // (CHAINS * length)
-        if not found.doubts or affordable <= thin:
-            return found
-        shortfall = max(2 * ess, 2000) / found.ess.min()  # R-hat needs some 200 to a chain
-        start, thin = found.draws[:, -1], min(int(thin * np.clip(shortfall, 2, 20)), affordable)
+    found, most = Chains.judged(continued(start, 1), name, ess), steps // (CHAINS * length)
+    if not found.doubts or most < 2:
+        return found
+    shortfall = max(1.5 * ess, 1500) / found.ess.min()  # R-hat needs some 200 to a chain
+    thin = min(int(np.clip(shortfall, 2, 32)), most)
+    found = Chains.judged(continued(found.draws[:, -1], thin), name, ess)
+    while found.doubts and 2 * thin <= most:
+        doubled = np.hstack([found.draws, continued(found.draws[:, -1], thin)])
+        found, thin = Chains.judged(doubled[:, 1::2], name, ess), 2 * thin
+    return found

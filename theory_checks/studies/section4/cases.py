@@ -61,9 +61,11 @@ def coefficient_names(dim: int) -> list[str]:
     return ["constant", *waves]
 
 
-def realisations(target: Target, truth: Array, count: int, rng: Generator) -> tuple[Array, Array]:
+def realisations(
+    target: Target, truth: Array, count: int, rng: Generator, draws: int = 64
+) -> tuple[Array, Array]:
     """The posterior's means and 95% half-widths for `count` draws of the noise: (count, dim)."""
-    samples = [weighted_draws(redrawn(target, truth, rng), 64, rng) for _ in range(count)]
+    samples = [weighted_draws(redrawn(target, truth, rng), draws, rng) for _ in range(count)]
     return np.array([s.mean for s in samples]), 1.96 * np.array([deviations(s) for s in samples])
 
 
