@@ -10,6 +10,7 @@ from zlib import crc32
 from numpy.random import SeedSequence
 
 from solvers.errors import InputError, checked_options, options_of
+from theory_checks.evidence.item import Item
 from theory_checks.evidence.results import Evidence
 
 type Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
@@ -31,15 +32,19 @@ class Claim:
     paper: Mapping[str, object] = field(default_factory=dict)
     hypotheses: Mapping[str, Callable[..., bool]] = field(default_factory=dict)
     equation: str | None = None
+    external: Mapping[str, object] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}", self.id):
             raise InputError(f"the claim id {self.id!r} must be letters, digits, '-', '_' and '.'")
 
-    def settings(self, profile: Profile, changes: Mapping[str, object]) -> dict[str, Any]:
+    def settings(
+        self, profile: str = "quick", changes: Mapping[str, object] = {}, external: bool = False
+    ) -> dict[str, Any]:
         """The profile's settings, with those of `changes` that this claim has."""
         own = {name: changes[name] for name in options_of(self.trial) if name in changes}
-        return checked_options(self.trial, {**(self.paper if profile == "paper" else {}), **own}, self.id)
+        preset = self.external if external else self.paper if profile == "paper" else {}
+        return checked_options(self.trial, {**preset, **own}, self.id)
 
     def outside(self, settings: Mapping[str, object]) -> list[str]:
         """The theorem's hypotheses that these settings break."""
@@ -49,10 +54,17 @@ class Claim:
             if not holds(*(settings[name] for name in signature(holds).parameters))
         ]
 
-    def evidence(self, seed: int, map: Map, **settings: object) -> list[Evidence]:
+    def evidence(
+        self, seed: int = 0, map: Map = map, solver: object = None, **settings: object
+    ) -> list[Evidence]:
         """Run the trial, with random numbers that depend on the seed and the id alone."""
         sequence = SeedSequence(seed, spawn_key=(crc32(self.id.encode()),))
-        return list(self.trial(sequence, map, **settings))
+        theirs = () if solver is None else (solver,)
+        found = list(self.trial(sequence, map, *theirs, **settings) or ())
+        for item in found:
+            if not isinstance(item, Item):
+                raise InputError(f"a claim must yield Rate, Bound, Values or Curves, not {item!r}")
+        return found
 
 
 def claim(id: str, title: str, **declaration: Any) -> Callable[[Trial], Claim]:
@@ -67,7 +79,8 @@ def claim(id: str, title: str, **declaration: Any) -> Callable[[Trial], Claim]:
     covers: the numbered results that it answers for.
     paper: the settings of the `paper` profile.
     hypotheses: each hypothesis in words, with a predicate of the settings that it names.
-    equation: set if a user's solver of this equation can answer the claim; the trial then
-        takes that solver as its third argument.
+    equation: set if a user's solver of this equation can answer the claim; the trial's third
+        parameter, whose default is our solver, then receives it.
+    external: the settings for a user's solver, which is slower than ours.
     """
     return lambda trial: Claim(trial, id, title, **declaration)

@@ -3,10 +3,12 @@
 import sys
 from ast import literal_eval
 from collections.abc import Callable, Iterable
-from functools import cache
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
-from runpy import run_path
+from types import ModuleType
 from typing import Any
+from zlib import crc32
 
 from solvers.errors import InputError, unknown
 
@@ -25,18 +27,26 @@ def parse_settings(pairs: Iterable[str] | None) -> dict[str, Any]:
     return settings
 
 
-@cache
 def load_file(path: Path) -> dict[str, Any]:
     """The names that a user's Python file defines. It may import the modules beside it."""
     if not path.is_file():
         raise InputError(f"there is no file {path}")
-    sys.path.append(str(path.resolve().parent))
-    try:
-        return run_path(str(path), run_name=path.stem)
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError(f"importing {path} raised {type(error).__name__}: {error}") from error
+    return vars(import_file(path, f"user_{crc32(bytes(path.resolve())):x}"))
+
+
+def import_file(path: Path, name: str) -> ModuleType:
+    """Import a file under a given name, so that what it defines pickles between processes."""
+    if name not in sys.modules:
+        sys.path.append(str(path.resolve().parent))
+        loader = SourceFileLoader(name, str(path.resolve()))
+        module = sys.modules[name] = module_from_spec(ModuleSpec(name, loader))
+        module.__file__ = loader.path
+        try:
+            loader.exec_module(module)
+        except (Exception, SystemExit) as error:
+            del sys.modules[name]
+            raise InputError(f"importing {path} raised {type(error).__name__}: {error}") from error
+    return sys.modules[name]
 
 
 def load_function(address: str) -> Callable[..., Any]:

@@ -71,6 +71,8 @@ def attack(
             counterexample = _simplify(polished, lambda case: breaks(measure(case)))
     attained = None if witness is None else measure(witness) or 0.0
     ratios = [value for _, value in seen.values() if value is not None]
+    if fields.get("role") == "control" or fields.get("refuted"):
+        fields.setdefault("attains", 0)  # it must fail by breaking the bound, not by slack
     shown = worst() if counterexample is None else counterexample
     return Bound(
         title=title,

@@ -1,0 +1,82 @@
+"""`theory-checks list [ID…]`."""
+
+import textwrap
+from importlib import import_module
+from inspect import getdoc, getmodule
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument
+
+from solvers.errors import options_of
+
+if TYPE_CHECKING:
+    from theory_checks.evidence.claim import Claim
+
+
+def command(
+    names: Annotated[
+        list[str] | None,
+        Argument(metavar="[ID]...", help="Claims (ids, globs, FILE.py) or problems to describe."),
+    ] = None,
+) -> int:
+    """List every claim, problem and sampler; or describe some, with their settings."""
+    from solvers import problems
+    from theory_checks.runner.registry import select
+
+    if not names:
+        _overview()
+        return 0
+    wanted = [name for name in names if name not in problems.NAMES]
+    for claim in select(wanted) if wanted else ():
+        _describe(claim)
+    for name in (name for name in names if name in problems.NAMES):
+        print(f"{name}: {_summary(name)}")
+        _settings(problems.builder(name), {})
+    return 0
+
+
+def _overview() -> None:
+    from solvers import problems
+    from solvers.samplers import SAMPLERS
+    from theory_checks.runner.registry import catalogue
+
+    sections = {
+        "claims": {id: f"{claim.source}: {claim.title}" for id, claim in catalogue().items()},
+        "problems": {name: _summary(name) for name in problems.NAMES},
+        "samplers": {
+            name: (getdoc(getmodule(sampler)) or "").partition("\n")[0]
+            for name, sampler in SAMPLERS.items()
+        },
+    }
+    for heading, rows in sections.items():
+        print(f"{heading}:")
+        for name, text in rows.items():
+            print(f"  {name:{max(map(len, rows))}}  {text}")
+
+
+def _summary(problem: str) -> str:
+    module = import_module(f"solvers.problems.named.{problem.replace('-', '_')}")
+    return (getdoc(module) or "").partition("\n")[0]
+
+
+def _describe(claim: "Claim") -> None:
+    print(f"{claim.id} ({claim.source}): {claim.title}")
+    texts = {"statement": claim.statement, "tested": claim.tested}
+    for heading, text in (texts | {"hypotheses": "; ".join(claim.hypotheses)}).items():
+        if text:
+            print(
+                textwrap.fill(
+                    f"{heading}: {text}", 100, initial_indent="  ", subsequent_indent="    "
+                )
+            )
+    _settings(claim.trial, dict(claim.paper))
+
+
+def _settings(function: Any, paper: dict[str, object]) -> None:
+    for name, option in options_of(function).items():
+        notes = [
+            getattr(m, "description", "") for m in getattr(option.annotation, "__metadata__", ())
+        ]
+        notes += [f"paper profile: {paper[name]!r}"] if name in paper else []
+        print(f"  {f'{name} = {option.default!r}':32} {'; '.join(filter(None, notes))}".rstrip())
+    print()

@@ -1,0 +1,50 @@
+"""A run's options, shared by the command line and pytest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from solvers.errors import InputError, unknown
+
+PROFILES = ("quick", "paper")
+MAX_WORKERS = 1024
+
+
+def _option(default: Any, metavar: str, help: str, type: type = str) -> Any:
+    return field(default=default, metadata={"metavar": metavar, "help": help, "type": type})
+
+
+@dataclass(frozen=True)
+class Options:
+    profile: str = _option("quick", "NAME", "quick, or paper for finer meshes and more samples.")
+    seed: int = _option(0, "N", "The seed of all random numbers.", int)
+    out: Path = _option(Path("reports/latest"), "DIR", "The report's folder.", Path)
+    set: Sequence[str] | None = _option(None, "NAME=VALUE", "Change a setting; repeatable.")
+    workers: int | None = _option(None, "N", "Processes; by default, one for each core.", int)
+    scheduler: str | None = _option(None, "ADDRESS", "Run on this Dask cluster.")
+    reference: Path | None = _option(
+        None, "FILE", "Show drift from these results [reports/reference/results.json].", Path
+    )
+    solver: str | None = _option(None, "FILE.py:FUNCTION", "Put your own solver on trial.")
+    equation: str | None = _option(
+        None, "NAME", "What --solver solves: darcy (default), robin-laplace or robin-stokes."
+    )
+    order: float | None = _option(None, "P", "The order of --solver's error at points [2].", float)
+
+    def __post_init__(self) -> None:
+        if self.profile not in PROFILES:
+            raise unknown("profile", self.profile, PROFILES)
+        if self.seed < 0:
+            raise InputError(f"the seed must not be negative, but is {self.seed}")
+        if self.workers is not None and not 1 <= self.workers <= MAX_WORKERS:
+            raise InputError(f"workers must be from 1 to {MAX_WORKERS}, not {self.workers}")
+        if self.workers is not None and self.scheduler is not None:
+            raise InputError("give workers or a scheduler, not both")
+        if self.solver is None and (self.equation is not None or self.order is not None):
+            raise InputError("an equation or an order describes a solver, and none is given")
+
+
+DECLARED = {
+    option.name: {"default": option.default, **option.metadata} for option in fields(Options)
+}
