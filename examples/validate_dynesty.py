@@ -1,4 +1,4 @@
-"""Validate dynesty's nested sampler, whose draws are weighted:  python examples/validate_dynesty.py"""
+"""Validate the weighted draws of dynesty:  python examples/validate_dynesty.py"""
 
 import dynesty
 

@@ -1,10 +1,10 @@
 """z′ = √(1 − β²)z + βξ,  x = mode + Fz,  accepted with probability min(1, w(z′)/w(z)).
 
 N(mode, FFᵀ) is the Laplace approximation, and w is the posterior's density relative to it.
-On a Gaussian posterior w is constant, β rises to 1 and the draws are independent.
+On a Gaussian posterior w is constant and β rises to 1. Where the posterior has the heavier tail,
+long steps are refused and a chain would stick, so a random share of the steps are short.
 """
 
-import math
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,8 @@ from solvers.arrays import Array
 from solvers.posterior.laplace import Laplace, laplace
 from solvers.posterior.target import Target
 from solvers.samplers.chain import Kernel, State, run
+
+SHORT_SHARE, SHORT_LENGTH = 0.3, 0.4
 
 
 def kernel(target: Target, about: Laplace) -> Kernel:
@@ -26,7 +28,8 @@ def kernel(target: Target, about: Laplace) -> Kernel:
         return weighed(x, (x - about.mode) @ inverse.T)
 
     def propose(old: State, step: float, rng: Generator) -> tuple[State, Array]:
-        z = math.sqrt(1 - step**2) * old[1] + step * rng.standard_normal(old[1].shape)
+        beta = np.where(rng.random((len(old[1]), 1)) < SHORT_SHARE, SHORT_LENGTH * step, step)
+        z = np.sqrt(1 - beta**2) * old[1] + beta * rng.standard_normal(old[1].shape)
         new = weighed(about.mode + z @ about.factor.T, z)
         return new, new[2] - old[2]
 

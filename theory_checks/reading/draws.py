@@ -36,6 +36,10 @@ class Draws:
         return softmax(self.log_weights.ravel())
 
     @property
+    def mean(self) -> Array:
+        return self.weights @ self.flat
+
+    @property
     def kish(self) -> float:
         """The number of equal weights that are worth as much as these."""
         return float(1 / (self.weights @ self.weights))

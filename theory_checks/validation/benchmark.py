@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from solvers.errors import InputError
 from solvers.posterior.target import Target
-from theory_checks.validation.calling import Caller, Sampler
+from theory_checks.validation.calling import Sampler
 from theory_checks.validation.options import BUDGET, Budget, Seed, Tolerance, checking, criteria
 from theory_checks.validation.paper import BESIDE, STUDIES, Studies, Study
 from theory_checks.validation.result import Validation
 from theory_checks.validation.sampler import validate
-from theory_checks.validation.targets import resolve, standard_set
+from theory_checks.validation.targets import resolve
 
 
 @checking
@@ -32,10 +32,10 @@ def benchmark(
     """
     if not isinstance(samplers, Mapping) or not samplers:
         raise InputError("benchmark needs a dict from names to samplers, with at least one")
-    target = standard_set()[-1] if problem is None else resolve(problem)
-    callers = {str(name): Caller(sampler, target, axes) for name, sampler in samplers.items()}
-    longer = Studies(target, callers, beside, seed, budget, any(criteria(tolerance).tolerance))
-    trials = []
+    named = None if problem is None else resolve(problem)
+    approximate = any(criteria(tolerance).tolerance)
+    longer = Studies(named, samplers, axes, beside, seed, budget, approximate)
+    target, trials = longer.target, []
     for name, sampler in samplers.items():
         result = validate(sampler, target, seed=seed, tolerance=tolerance, budget=budget, axes=axes)
         (trial,) = result.trials

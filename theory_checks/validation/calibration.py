@@ -16,17 +16,15 @@ from theory_checks.validation.targets import simulated
 DATA_SETS = 200
 COORDINATES = 4
 WANTED, LEAST = 200, 20  # effective draws for each data set
-PILOT = 1000
 
 
 def calibration(name: str, caller: Caller, rng: Generator, budget: int) -> list[Evidence]:
     """The log likelihood is ranked too: without it, a sampler of the prior would pass."""
     from scipy.stats import kstest, kstwo
 
-    pilot = caller(PILOT, rng)
-    effective = pilot.draws.size / pilot.draws_per_effective()
-    growth = max(min(max(WANTED / effective, 0.5), budget / DATA_SETS / pilot.solves), 0.1)
-    ranks = np.sort([_ranks(caller, int(PILOT * growth), rng) for _ in range(DATA_SETS)], axis=0).T
+    length = caller.length_for(WANTED, budget / DATA_SETS, rng)
+    found, sizes = zip(*(_ranks(caller, length, rng) for _ in range(DATA_SETS)), strict=True)
+    ranks, effective = np.sort(found, axis=0).T, np.quantile(sizes, 0.1)
     labels = [*(f"coordinate {i}" for i in range(len(ranks) - 1)), "log likelihood"]
     limit = float(kstwo.isf(LEVEL / len(ranks), DATA_SETS))
     distances = Values.inside(
@@ -35,8 +33,8 @@ def calibration(name: str, caller: Caller, rng: Generator, budget: int) -> list[
         [kstest(row, "uniform").statistic for row in ranks],
         high=limit,
     )
-    if effective * growth < LEAST:
-        note = f"Not judged: the budget allows {effective * growth:.0f} effective draws a data set."
+    if effective < LEAST:
+        note = f"Not judged: a tenth of the data sets got under {effective:.0f} effective draws."
         distances = distances.but(role="context", note=note)
     uniform = (np.arange(DATA_SETS) + 0.5) / DATA_SETS
     band = Curve(
@@ -54,9 +52,12 @@ def calibration(name: str, caller: Caller, rng: Generator, budget: int) -> list[
     return [distances, picture]
 
 
-def _ranks(caller: Caller, length: int, rng: Generator) -> Array:
+def _ranks(caller: Caller, length: int, rng: Generator) -> tuple[Array, float]:
+    """The ranks for one data set, and the effective draws behind them."""
     target, truth = simulated(caller.target, rng)
-    draws = caller.on(target)(length, rng).draws
+    call = caller.on(target)(length, rng)
+    draws = call.draws
     few, shares = thinned(draws.flat, draws.weights, 512, rng)
     below = shares @ (target.log_likelihood(few) < target.log_likelihood(truth))
-    return np.append(draws.weights @ (draws.flat < truth)[:, :COORDINATES], below)
+    ranks = np.append(draws.weights @ (draws.flat < truth)[:, :COORDINATES], below)
+    return ranks, call.effective_draws

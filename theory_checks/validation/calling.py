@@ -18,6 +18,9 @@ from theory_checks.validation.counting import Counter
 
 type Sampler = Callable[[Target, int, Generator], Any]
 
+FIRST_LENGTH, SHORTEST = 250, 50  # draws
+MIXED = 20  # effective draws in a chain, for its start to be forgotten
+
 
 class SamplerError(InputError):
     """A sampler or kernel broke its contract. What it raised, if anything, is the `__cause__`."""
@@ -35,6 +38,10 @@ class Call:
             return self.draws.size / self.draws.kish
         return float(autocorrelation_time(self.draws.x[:, :, :8]).mean())
 
+    @property
+    def effective_draws(self) -> float:
+        return self.draws.size / self.draws_per_effective()
+
 
 class Caller:
     """Calls a sampler on one target."""
@@ -50,6 +57,20 @@ class Caller:
 
     def on(self, target: Target) -> "Caller":
         return Caller(self.sampler, target, self.axes)
+
+    def length_for(self, effective: float, solves: float, rng: Generator) -> int:
+        """The length of a call that gives so many effective draws, or that costs `solves`.
+
+        A short chain understates its autocorrelation time, so the pilot grows until it mixes.
+        """
+        length = FIRST_LENGTH
+        while True:
+            call = self(length, rng)
+            affordable, mixed = solves / call.solves, call.effective_draws / len(call.draws.x)
+            if mixed >= MIXED or affordable < 4 or call.draws.x.shape[1] < length / 2:
+                growth = max(effective / call.effective_draws, MIXED / mixed)
+                return int(max(length * min(growth, affordable), SHORTEST))
+            length *= 4
 
     def __call__(self, n_draws: int, rng: Generator) -> Call:
         before, start = self.counter.total, perf_counter()

@@ -7,10 +7,11 @@ from numpy.random import Generator
 
 from solvers.arrays import Array
 from theory_checks.evidence.curves import Curve
-from theory_checks.evidence.fitting import fit_jackknife
+from theory_checks.evidence.fitting import fit_jackknife, jackknife_error
 from theory_checks.evidence.rate import MARGIN, Rate
 from theory_checks.evidence.values import Row
 from theory_checks.validation.calling import Caller
+from theory_checks.validation.convergence import root_mean_squares
 from theory_checks.validation.reference import Reference, find_reference
 
 GROWTH = np.array([1, 3, 9, 27])
@@ -40,14 +41,14 @@ def efficiency(name: str, caller: Caller, rng: Generator, budget: int) -> Effici
     means, variances, costs = [], [], []
     for length in np.tile(first * GROWTH, REPLICATES).tolist():
         call = caller(length, rng)
-        means.append(mean := call.draws.weights @ call.draws.flat)
+        means.append(mean := call.draws.mean)
         variances.append(call.draws.weights @ (call.draws.flat - mean) ** 2)
         costs.append((call.solves, call.draws.size, call.seconds))
     shape = REPLICATES, len(GROWTH), -1
     squares, basis = _squared_errors(caller, np.reshape(means, shape), np.reshape(variances, shape))
     solves, draws, seconds = np.reshape(costs, shape).mean(axis=0).T
-    error = np.sqrt(squares.mean(axis=0))
-    stderr = squares.std(axis=0, ddof=1) / np.sqrt(REPLICATES) / (2 * error)
+    rows = root_mean_squares(squares)
+    error, stderr = rows[0], jackknife_error(rows[1:])
     curve = Curve(label=name, x=solves, y=error, low=error - 2 * stderr, high=error + 2 * stderr)
 
     def effective(cost: float) -> Row:
@@ -58,8 +59,7 @@ def efficiency(name: str, caller: Caller, rng: Generator, budget: int) -> Effici
     if (marginal := (solves[-1] - solves[-2]) / max(draws[-1] - draws[-2], 1)) > 0 and (
         draws[-1] > 4 * draws[0]  # otherwise it ignores n_draws
     ):
-        left_out = np.sqrt((squares.sum(axis=0) - squares) / (REPLICATES - 1))
-        fit = fit_jackknife(marginal * draws, error, left_out)
+        fit = fit_jackknife(marginal * draws, error, rows[1:])
         labels = "solves after warm-up", "error of the mean / sd"
         rate = Rate.of(fit, f"{name}: error against solves", *labels, note=basis, predicted=-0.5)
         if first < 3 * tau:

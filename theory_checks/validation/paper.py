@@ -9,29 +9,36 @@ from numpy.random import Generator, default_rng
 
 from solvers.errors import unknown
 from solvers.posterior.target import Target
+from solvers.problems import problem
 from solvers.samplers import SAMPLERS
 from theory_checks.evidence.curves import Curves
 from theory_checks.evidence.rate import Rate
 from theory_checks.evidence.results import Evidence
 from theory_checks.evidence.values import Row, Values
 from theory_checks.validation.calibration import calibration
-from theory_checks.validation.calling import Caller
+from theory_checks.validation.calling import Caller, Sampler
 from theory_checks.validation.efficiency import efficiency
+from theory_checks.validation.observations import observations
 from theory_checks.validation.result import Trial, claim_result
 from theory_checks.validation.scaling import families, scaling
+from theory_checks.validation.targets import standard_set
+from theory_checks.validation.truncation import truncation
 
-Study = Literal["efficiency", "scaling", "calibration"]
+Study = Literal["efficiency", "scaling", "observations", "truncation", "calibration"]
 
 STUDIES: tuple[Study, ...] = get_args(Study)
 BESIDE = ("pcn", "random-walk", "student-pcn")
+# Where no problem is named, the theorem on observations is tried under its own hypotheses.
+ROBIN = {"mesh": (100, 20), "prior": "matern", "smoothness": 2.0, "modes": 4, "noise": 2.0}
 
 
 @dataclass(frozen=True)
 class Studies:
     """The user's samplers are judged, unless they are `approximate`. Ours are only shown."""
 
-    target: Target
-    theirs: Mapping[str, Caller]
+    named: Target | None
+    samplers: Mapping[str, Sampler]
+    axes: str | None
     beside: Sequence[str]
     seed: int
     budget: int
@@ -41,14 +48,23 @@ class Studies:
         for name in set(self.beside) - SAMPLERS.keys():
             raise unknown("sampler", name, SAMPLERS)
 
+    @property
+    def target(self) -> Target:
+        return self.named or standard_set()[-1]
+
+    @property
+    def theirs(self) -> dict[str, Caller]:
+        return {str(n): Caller(one, self.target, self.axes) for n, one in self.samplers.items()}
+
     def trial(self, study: Study) -> Trial:
+        """A study on another problem than the one named is shown, and not judged."""
         evidence: list[Evidence] = list(getattr(self, study)())
-        if self.approximate:
+        on = self._problem_of(study)
+        if self.approximate or (self.named and self.named.name != on.name):
             evidence = [item.but(role="context") for item in evidence]
         reasons = [line for item in evidence for line in _lines(item)]
         reasons = reasons or ["this target has no options by which to refine it"]
-        title = f"{study} on {self.target.name}"
-        return Trial(claim_result(study, self.target, title, evidence), reasons=reasons)
+        return Trial(claim_result(study, on, f"{study} on {on.name}", evidence), reasons=reasons)
 
     def efficiency(self) -> Iterator[Evidence]:
         found = {
@@ -77,9 +93,21 @@ class Studies:
             rates = {name: one.rate for name, one in found.items()}
             yield _slopes(f"Slope of the autocorrelation time against {x}", rates)
 
+    def observations(self) -> list[Evidence]:
+        on = self._problem_of("observations")
+        return observations(on, self.theirs, self._rng("observations", ""), self.budget)
+
+    def truncation(self) -> list[Evidence]:
+        return truncation(self.theirs, self._rng("truncation", ""), self.budget)
+
     def calibration(self) -> Iterator[Evidence]:
         for name, caller in self.theirs.items():
             yield from calibration(name, caller, self._rng("calibration", name), self.budget)
+
+    def _problem_of(self, study: Study) -> Target:
+        if study == "observations" and self.named is None:
+            return problem("robin-laplace", **ROBIN)
+        return standard_set()[-1] if study == "truncation" else self.target
 
     def _all(self) -> list[tuple[str, Caller]]:
         ours = [(f"{name} (built in)", Caller(SAMPLERS[name], self.target)) for name in self.beside]

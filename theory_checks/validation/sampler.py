@@ -1,9 +1,10 @@
 """Does a sampler draw from the posterior?"""
 
+from typing import Literal
+
 from numpy.random import Generator, default_rng
 
 from solvers.posterior.target import Target
-from theory_checks.evidence.claim import Profile
 from theory_checks.validation.calling import Call, Caller, Sampler
 from theory_checks.validation.comparison import probe_for
 from theory_checks.validation.options import (
@@ -31,7 +32,7 @@ def validate(
     budget: Budget = BUDGET,
     n_draws: Length | None = None,
     axes: str | None = None,
-    profile: Profile = "quick",
+    profile: Literal["quick", "paper"] = "quick",
 ) -> Validation:
     """Judge `sampler(target, n_draws, rng)` on a problem, a list of them, or the standard set.
 
@@ -43,7 +44,7 @@ def validate(
     budget: the most solves to spend on judging each problem.
     n_draws: the length of every call; by default a pilot chooses it.
     axes: the order of the axes, if it is another: "draw,chain,dim" for emcee.
-    profile: "paper" adds the studies of `benchmark`, on the last of the problems.
+    profile: "paper" adds the studies of `benchmark`, on the last of the problems given.
     """
     targets, trials = resolve_all(problem), []
     for index, target in enumerate(targets):
@@ -56,6 +57,7 @@ def validate(
         series = Series(source, probe_for(target), criteria(tolerance, len(targets)), rng, budget)
         trials.append(examine(target, series, n_draws))
     if profile == "paper":
-        theirs, approximate = {"your sampler": caller}, any(criteria(tolerance).tolerance)
-        trials += map(Studies(target, theirs, BESIDE, seed, budget, approximate).trial, STUDIES)
+        named, approximate = None if problem is None else target, any(criteria(tolerance).tolerance)
+        longer = Studies(named, {"your sampler": sampler}, axes, BESIDE, seed, budget, approximate)
+        trials += map(longer.trial, STUDIES)
     return Validation(trials, seed, profile)

@@ -12,17 +12,16 @@ from numpy.random import Generator
 
 from solvers.arrays import Array
 from solvers.posterior.target import Target
-from theory_checks.validation.calling import Call, SamplerError
+from theory_checks.validation.calling import FIRST_LENGTH, MIXED, SHORTEST, Call, SamplerError
 from theory_checks.validation.comparison import Comparison, Criteria, floored
 from theory_checks.validation.probe import Probe
 from theory_checks.validation.result import Trial, judged
 
 type Source = Callable[[int, Generator], tuple[Target, Call]]
 
-FIRST_LENGTH = 250
 PILOT, AIM, MOST_CALLS = 8, 48, 256
 SOLVES = 512  # that the probe spends on each call
-MIXED, STUCK = 20, 3  # effective draws in a chain: wanted, and too few to pass
+STUCK = 3  # effective draws in a chain that are too few to pass
 
 
 @dataclass(frozen=True)
@@ -104,7 +103,7 @@ def examine(target: Target, series: Series, length: int | None) -> Trial:
 def _pilot(series: Series, fixed: int | None) -> int:
     """Lengthen the calls until about `AIM` would do. Shorter ones are dropped: any bias from
     the start of a chain, or from normalising weights, is largest in them."""
-    length = fixed or int(np.clip(series.budget // 100, 50, FIRST_LENGTH))
+    length = fixed or int(np.clip(series.budget // 100, SHORTEST, FIRST_LENGTH))
     budget, last_draws = series.budget, 0
     while True:
         series.calls = []
