@@ -13,7 +13,7 @@ from charset_normalizer import from_bytes
 from solvers.arrays import Array
 from solvers.errors import InputError, unknown
 from theory_checks.reading.table_layout import Layout, layout_of
-from theory_checks.reading.table_numbers import MISSING, decimal_mark, to_numbers
+from theory_checks.reading.table_numbers import MISSING, as_text, decimal_mark, to_numbers
 
 MAX_BYTES = 500_000_000
 MAX_COLUMNS = 10_000
@@ -60,7 +60,7 @@ class Table:
         except InputError as error:
             raise InputError(f"{self.path}, column {self.name(name)!r}: {error}") from None
         bad = np.flatnonzero(~np.isfinite(values))
-        texts = cells.iloc[bad].fillna("").astype(str).str.strip()
+        texts = as_text(cells.iloc[bad])
         if missing:
             empty = texts.str.lower().isin(MISSING).to_numpy()
             bad, texts = bad[~empty], texts[~empty]
@@ -75,13 +75,13 @@ class Table:
         return np.column_stack([self.column(name) for name in names or self.names])
 
     def text(self, name: str) -> list[str]:
-        return self._cells(name).fillna("").astype(str).str.strip().tolist()
+        return as_text(self._cells(name)).tolist()
 
     def numeric_names(self) -> list[str]:
         """The columns in which most of the cells that are filled hold numbers."""
         found = []
         for index, name in enumerate(self.names):
-            cells = self.cells.iloc[:200, index].dropna().astype(str).str.strip()
+            cells = as_text(self.cells.iloc[:200, index])
             cells = cells[~cells.str.lower().isin(MISSING)]
             if np.isfinite(to_numbers(cells, self.decimal or ".")).sum() > len(cells) / 2:
                 found.append(name)
@@ -109,7 +109,9 @@ def read_table(path: str | Path) -> Table:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     if too_long:
         raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB")
-    text = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=1).best()
+    readings = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=1)
+    # Whatever is valid UTF-8 is UTF-8, though few words and many symbols may score badly as such.
+    text = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
     if text is None or "\0" in str(text):
         raise InputError(f"{path} is not a text table; save it as CSV")
     try:
@@ -145,7 +147,6 @@ def _parse(layout: Layout) -> pd.DataFrame:
             na_values=[""],
             skipinitialspace=True,
             skip_blank_lines=False,
-            float_precision="round_trip",
             low_memory=False,
         )
     except pd.errors.ParserError as error:

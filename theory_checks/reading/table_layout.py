@@ -12,7 +12,7 @@ SEPARATORS = "\t;|, "
 SAMPLE = 100  # the lines that decide the layout
 
 _QUOTED = re.compile(r'(?<![^,;\t\n])"[^"]*(?:""[^"]*)*"(?![^,;\t\n])')
-_EMPTY = re.compile(r'[\s,;|"]*|[\s|:+=-]*[=-]{3}[\s|:+=-]*|sep=.')
+_EMPTY = re.compile(r'[\s,;|"]*|[\s|:+=-]*[=-]{3}[\s|:+=-]*|sep=.|```\w*')
 _COMMENT = re.compile(r'\s*"?(?:#(?![A-Z/0]+[!?]|N/A)|%|//)+\s*')
 _UNIT = re.compile(r"\[.*\]|\(.*\)|-?")
 

@@ -42,11 +42,15 @@ def decimal_mark(texts: Iterable[object]) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
+def as_text(cells: pd.Series) -> pd.Series:
+    return cells.astype("string").fillna("").str.strip()
+
+
 def to_numbers(cells: pd.Series, decimal: str | None) -> Array:
     """Floats, with NaN for what is no number. The column's own mark overrules the table's."""
     if cells.dtype.kind in "iuf":
         return cells.to_numpy(dtype=float, copy=True)
-    texts = [_tidy(text) for text in cells.fillna("").astype(str)]
+    texts = [_tidy(text) for text in as_text(cells)]
     decimal = decimal_mark(texts[:2000]) or decimal
     return np.array([_number(text, decimal) for text in texts], dtype=float)
 

@@ -63,7 +63,9 @@ def in_order(table: Table, found: Observations, fixed: Array) -> Array:
     """The row that holds each of a problem's `fixed` points, to within 0.001."""
     fixed = fixed.reshape(len(fixed), -1)
     if len(found.points) != len(fixed):
-        raise InputError(f"{table.path} has {len(table)} rows; this problem has {len(fixed)} points")
+        raise InputError(
+            f"{table.path} has {len(table)} rows; this problem has {len(fixed)} points"
+        )
     distance = np.abs(fixed[:, None] - found.points).max(axis=2)
     if len(absent := np.flatnonzero(distance.min(axis=1) > 1e-3)):
         point = ", ".join(f"{value:.4g}" for value in fixed[absent[0]])

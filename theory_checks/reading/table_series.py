@@ -9,6 +9,7 @@ import numpy as np
 from solvers.arrays import Array
 from solvers.errors import InputError
 from theory_checks.reading.table import Table
+from theory_checks.reading.table_numbers import MISSING, is_number
 
 STEPS = ("h", "dx", "dt", "Δx", "Δt", "hmax", "mesh size", "step", "step size", "eps", "epsilon")
 COUNTS = ("N", "dofs", "dof", "ndofs", "ndof", "cells", "elements", "samples", "modes", "nx")
@@ -66,6 +67,17 @@ def read_series(
             spread = values[bar][rows] if bar else None
             found.append(Series(label, x, name, levels[rows], values[name][rows], spread, faults))
     return found
+
+
+def unusable_columns(table: Table) -> list[str]:
+    """Columns that may have been meant as errors, but are empty or mostly not numbers."""
+    numeric = table.numeric_names()
+    texts = {name: table.text(name) for name in table.names if name not in numeric}
+    return [
+        name
+        for name, cells in texts.items()
+        if any(map(is_number, cells)) or all(cell.lower() in MISSING for cell in cells)
+    ]
 
 
 def refines_upwards(table: Table, series: Series) -> bool | None:

@@ -4,8 +4,11 @@ import re
 import unicodedata
 
 TEXT = {
-    **{character: "\\" + character for character in "&%$#_{}"},
-    **{"\\": r"\textbackslash{}", "~": r"$\sim$", "^": r"\^{}", "[": "{[}", "*": "{*}"},
+    **{character: "\\" + character for character in "&%#_"},
+    "$": r"{\char36}",  # these, as text, would bring in a bitmap font
+    "\\": r"\ensuremath{\backslash}",
+    **{character: rf"\ensuremath{{\{character}}}" for character in "{}"},
+    **{"~": r"$\sim$", "^": r"\^{}", "[": "{[}", "*": "{*}"},
     **{
         "–": "--",
         "—": "---",

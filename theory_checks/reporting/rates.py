@@ -23,7 +23,8 @@ def draw_rates(ax: Axes, rates: Sequence[Rate], label: str = "", index: int = 0)
     shown = np.isfinite(x) & (y > 0) & ((x > 0) | (rate.law == "exponential"))
     fitted = shown & ~np.isin(np.arange(len(x)), rate.left_out)
     _scale(ax, rate, x[shown])
-    digits = ".2f" if 0.1 <= abs(rate.slope) < 100 else ".2g"
+    decimals = ".3f" if np.ptp(rate.interval) < 0.02 else ".2f"
+    digits = decimals if 0.1 <= abs(rate.slope) < 100 else ".2g"
     low, high = (signed(end, digits) for end in rate.interval)
     slope = f"{signed(rate.slope, digits)} [{low}, {high}]"
     name = f"{label}: {slope}" if label else "measured" + " ± 2 s.e." * bool(error.any())
@@ -98,7 +99,9 @@ def _guides(ax: Axes, rates: Sequence[Rate], span: Array, line: Array, above: bo
         if rate.predicted is None:
             continue
         relation = "≤ " if rate.low is None else "≥ " if rate.high is None else ""
-        who = "printed" if rate.refuted else "expected" if rate.role == "context" else rate.role
+        alone = rate.role == "sharp" and all(other.role != "paper" for other in rates)
+        who = "expected" if alone or rate.role == "context" else rate.role
+        who = "printed" if rate.refuted else who
         text = f"{who} {relation * (rate.role != 'context')}{signed(rate.predicted)}"
         if text in ax.get_legend_handles_labels()[1]:
             continue

@@ -16,7 +16,7 @@ def trimmed_rate(
     `names` are the title, x_label and y_label.
     """
     fit_rate(x, y, stderr, law=law)  # refuses what admits no fit at all
-    order = np.argsort(x, kind="stable")
+    order = np.argsort(x if x[0] <= x[-1] else -x, kind="stable")  # the way the table runs
     x, y, stderr = x[order], y[order], None if stderr is None else stderr[order]
     kept = straight_part(x, y, stderr, law) if trim else np.ones(len(x), dtype=bool)
     fit = fit_rate(x[kept], y[kept], None if stderr is None else stderr[kept], law=law)

@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -43,13 +44,16 @@ def command(
     """Fit the rate of convergence in your own table."""
     from theory_checks.evidence.results import exit_status, verdict_of
     from theory_checks.reading.table import read_table
-    from theory_checks.reading.table_series import read_series, refines_upwards
+    from theory_checks.reading.table_series import read_series, refines_upwards, unusable_columns
     from theory_checks.studies.user_rates import trimmed_rate
 
     _check(expect, at_least, margin, against)
     table = read_table(file)
     judged: list[list[Rate]] = []
-    for series in read_series(table, x, y or (), stderr or (), by, skip_bad):
+    every = read_series(table, x, y or (), stderr or (), by, skip_bad)
+    for name in () if y else unusable_columns(table):
+        print(f"theory-checks: the column {name!r} holds too few numbers to fit", file=sys.stderr)
+    for series in every:
         names = {"title": series.name, "x_label": series.x_name, "y_label": series.y_name}
         if law != "exponential" and (bad := (table.column(series.x_name) <= 0).nonzero()[0]).size:
             raise InputError(f"{table.where(bad)}: {series.x_name} must be positive")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from solvers.errors import InputError, checked_options
+from solvers.errors import InputError, checked_options, unknown
 from theory_checks.runner.arguments import parse_settings
 
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ def command(
     """Sample the posterior for your own observations; status 3 if the chains do not converge."""
     from numpy.random import default_rng
 
+    from solvers.samplers import SAMPLERS
     from theory_checks.evidence.results import ClaimResult, Results
     from theory_checks.reporting.folder import REPORT, claim_folder
     from theory_checks.reporting.report import write_report
@@ -46,6 +47,10 @@ def command(
     from theory_checks.studies.inference.chains import converge
 
     options = parse_settings(settings) | ({} if noise is None else {"noise": noise})
+    if noise is not None and not noise > 0:
+        raise InputError(f"--noise must be positive, not {noise:g}")
+    if sampler not in (samplers := ["auto", *SAMPLERS]):
+        raise unknown("sampler", sampler, samplers)
     build, read = _problem(problem, data, columns, options)
     claim_folder(out, [*REPORT, "draws.nc"])
     chains = converge(target := build(), default_rng(seed), sampler, ess, steps)
@@ -58,7 +63,9 @@ def command(
         evidence=list(user_data.described(target, chains, residual, read["value"], ess)),
     )
     draws = {"draws.nc": user_data.netcdf(target, chains)}
-    page = write_report(Results(seed=seed, claims=[claim]), out, title="Posterior", attachments=draws)
+    page = write_report(
+        Results(seed=seed, claims=[claim]), out, title="Posterior", attachments=draws
+    )
     found = {"verdict": claim.verdict, "sampler": chains.sampler, "columns": read}
     messages = chains.doubts + user_data.warnings(target, chains, residual)
     table = _table(user_data.names_of(target), chains)

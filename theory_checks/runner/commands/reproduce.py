@@ -38,7 +38,9 @@ def command(
 
     chosen = {}
     for part in parts or ["figures"]:
-        found = {id: t for id, t in TRIALS.items() if part == "all" or f"{id}-".startswith(f"{part}-")}
+        found = {
+            id: t for id, t in TRIALS.items() if part == "all" or f"{id}-".startswith(f"{part}-")
+        }
         if not found:
             raise unknown("part", part, ["all", *(id.partition("-")[0] for id in TRIALS), *TRIALS])
         chosen |= found

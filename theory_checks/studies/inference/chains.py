@@ -11,7 +11,6 @@ import numpy as np
 from numpy.random import Generator
 
 from solvers.arrays import Array, require_memory
-from solvers.errors import unknown
 from solvers.posterior.laplace import Laplace, laplace
 from solvers.posterior.target import Target
 from solvers.samplers import SAMPLERS, diagnostics
@@ -52,8 +51,6 @@ def converge(
     target: Target, rng: Generator, sampler: str = "auto", ess: int = 1000, steps: int = 1_000_000
 ) -> Chains:
     """`steps` bounds the steps of all chains together, without their warm-up."""
-    if sampler != "auto" and sampler not in SAMPLERS:
-        raise unknown("sampler", sampler, ["auto", *SAMPLERS])
     length = max(min(max(ess // 2, 500), steps // CHAINS), 8)
     require_memory(80 * CHAINS * length * target.dim, f"an effective sample size of {ess}")
     peak, rival = _peaks(target, rng)

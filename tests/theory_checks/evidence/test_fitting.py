@@ -1,0 +1,97 @@
+"""Slopes, their intervals, and the rule that chooses the points."""
+
+from pathlib import Path
+from runpy import run_path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from solvers.errors import InputError
+from theory_checks.evidence.fitting import abscissa, fit_rate
+from theory_checks.studies.user_rates import trimmed_rate
+
+SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=60)
+NAMES = {"title": "e", "x_label": "N", "y_label": "e"}
+N = 2.0 ** np.arange(1, 13)
+SIMULATION = run_path(str(Path(__file__).parents[3] / "benchmarks" / "coverage.py"))
+
+
+@SEEDED
+@given(
+    slope=st.floats(-4, 4),
+    size=st.floats(1e-8, 1e8),
+    law=st.sampled_from(["algebraic", "logarithmic", "exponential"]),
+    x=st.lists(st.integers(2, 40), min_size=3, max_size=9, unique=True),
+)
+def test_an_exact_law_is_recovered_and_kept_whole(slope, size, law, x):
+    x = np.array(x, dtype=float)
+    rate = trimmed_rate(x, size * np.exp(slope * abscissa(x, law)), None, law, **NAMES)
+    assert rate.interval == pytest.approx((slope, slope), abs=1e-9)
+    assert rate.intercept == pytest.approx(np.log(size), abs=1e-8)
+    assert (rate.left_out, rate.doubts) == ([], [])
+
+
+@SEEDED
+@given(seed=st.integers(0, 999), size=st.floats(1e-9, 1e9), power=st.floats(-2, 2))
+def test_units_order_and_a_power_of_x_change_the_fit_as_they_must(seed, size, power):
+    rng = np.random.default_rng(seed)
+    rows, order = N**-1 * rng.lognormal(0, 0.3, (8, len(N))), rng.permutation(len(N))
+    y, error = rows.mean(axis=0), rows.std(axis=0) / 3
+    for given_as in ({"y": y}, {"y": y, "stderr": error}, {"samples": rows}):
+        moved = {name: (size * N**power * v)[..., order] for name, v in given_as.items()}
+        wanted = np.add(fit_rate(N, **given_as).interval, power)
+        assert fit_rate(7 * N[order], **moved).interval == pytest.approx(wanted, abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    "case",
+    ["y alone, 10% scatter", "stderr, 10%", "samples, 32 normal replicates, shared random numbers"],
+)
+def test_the_interval_holds_the_slope_95_times_in_100(case):
+    assert SIMULATION["coverage"](SIMULATION["CASES"][case], 1000) == pytest.approx(0.95, abs=0.025)
+
+
+def test_shared_random_numbers_passed_as_independent_are_seen_to_undercover():
+    case = SIMULATION["CASES"]["stderr, but levels share random numbers (misuse)"]
+    assert SIMULATION["coverage"](case, 1000) < 0.9
+
+
+@SEEDED
+@given(order=st.floats(1, 4), head=st.integers(0, 3), floor=st.integers(0, 4))
+def test_a_head_and_a_floor_are_left_out(order, head, floor):
+    y = np.clip(N**-order, N[-1 - floor] ** -order, N[head] ** -order)
+    rate = trimmed_rate(N, y, None, "algebraic", **NAMES)
+    assert rate.left_out == [*range(head), *range(len(N) - floor, len(N))]
+    assert rate.slope == pytest.approx(-order)
+
+
+@pytest.mark.parametrize(
+    ("y", "chosen", "better"),
+    [
+        (np.exp(-N[:6] / 4), "algebraic", "exponential"),
+        (N[:8] ** -2, "exponential", "algebraic"),
+        (np.log(N) ** -2, "algebraic", "logarithmic"),
+    ],
+)
+def test_the_wrong_law_is_named(y, chosen, better):
+    rate = trimmed_rate(N[: len(y)], y, None, chosen, **NAMES)
+    assert f"the {better} law fits" in rate.doubts[0]
+    assert rate.near(rate.slope).outcome == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"x": [1, 2, 4], "y": [1, 0, 1]}, r"y\[1\] is 0"),
+        ({"x": [1, 2, 4], "y": [1, np.nan, 1]}, "not finite"),
+        ({"x": [1, 2], "y": [1, 2]}, "at least 3 points"),
+        ({"x": [2, 2, 2], "y": [1, 2, 3]}, "2 different levels"),
+        ({"x": [1, 2, 4], "samples": [[1, 2, 3]]}, "replicates"),
+        ({"x": [1, 2, 4], "y": [1, 2, 3], "law": "algebriac"}, "'algebraic'"),
+    ],
+)
+def test_what_admits_no_fit_is_refused(arguments, message):
+    with pytest.raises(InputError, match=message):
+        fit_rate(**arguments)
