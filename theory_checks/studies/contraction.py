@@ -18,7 +18,7 @@ from solvers.posterior.laplace import laplace
 from solvers.posterior.model import Model
 from solvers.posterior.target import Target
 from theory_checks.evidence.claim import Map
-from theory_checks.evidence.fitting import fit_jackknife
+from theory_checks.evidence.fitting import Law, fit_jackknife
 from theory_checks.evidence.rate import Rate
 
 # (posterior, the estimate for the previous N, random source) → an estimate of the posterior mean
@@ -111,10 +111,12 @@ class Experiment:
         error = np.hypot(*self.linearised(norm))
         return Rate.through(self.repeats, error, "Linearised error", "N", "root mean square error")
 
-    def rate(self, errors: Array, title: str, y_label: str, **fields: Any) -> Rate:
+    def rate(
+        self, errors: Array, title: str, y_label: str, law: Law = "algebraic", **fields: Any
+    ) -> Rate:
         """The slope of the root mean square of `errors` (replicates, levels), with levels weighted
         equally as in `predicted`. An estimate that is NaN leaves no slope."""
         squares, n = errors**2, len(errors)
         left_out = np.sqrt((squares.sum(axis=0) - squares) / (n - 1))
-        fit = fit_jackknife(self.repeats, np.sqrt(squares.mean(axis=0)), left_out)
+        fit = fit_jackknife(self.repeats, np.sqrt(squares.mean(axis=0)), left_out, law=law)
         return Rate.of(fit, title, "N", y_label, **fields)

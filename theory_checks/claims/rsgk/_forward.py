@@ -1,0 +1,115 @@
+"""The forward map 𝒢: θ ↦ u on the surface, for β = m + e^θ, on Firedrake's operators."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, Self
+
+import numpy as np
+from hypothesis.strategies import SearchStrategy
+from numpy.random import SeedSequence
+
+from solvers.arrays import Array
+from solvers.problems import assembled
+from solvers.problems.slab import Slab, surface_unknowns
+from solvers.setups import STOKES, Robin
+from theory_checks.evidence.bound import Bound
+from theory_checks.evidence.rate import Rate
+from theory_checks.studies.lipschitz import lipschitz_rate
+from theory_checks.studies.search import attack, quotient
+
+SINE = "sin(pi*x)"
+SHEAR = STOKES.but(h=("1", "0"), f=None)  # for constant β, the surface moves at 1/β + H
+HYDROSTATIC = STOKES.but(h=("0", "5*y"), f=("0", "-5"), left=("-5*y", "0"), right=("5*y", "0"))
+
+type Theta = Callable[[Array], Array]
+
+
+def control(counterexample: object) -> dict[str, Any]:
+    """The options of a search that must break its bound, so that it need not be lucky."""
+    return {"role": "control", "witness": counterexample, "attains": 0}
+
+
+def section_4_truth(x: Array) -> Array:
+    turn = 2 * np.pi * x
+    waves = 0.7 * np.cos(turn) + 2 * np.sin(turn) + 0.1 * np.cos(2 * turn) - 0.08 * np.sin(2 * turn)
+    return waves - 0.6
+
+
+def sup(values: Array) -> Array:
+    return np.abs(values).max(axis=-1)
+
+
+@dataclass(frozen=True)
+class Forward:
+    setup: Robin
+    floor: float = 0.0
+    direct: bool = False
+
+    @cached_property
+    def slab(self) -> Slab:
+        return Slab(self.setup)
+
+    @cached_property
+    def coarse(self) -> Self:
+        """On a mesh half as fine. The change from it is the allowance for the mesh's error."""
+        along, across = self.setup.mesh
+        return replace(self, setup=self.setup.but(mesh=(along // 2, across // 2)))
+
+    def __call__(self, theta: Theta) -> Array:
+        """A row for a field, and two for a pair."""
+        return self.surface(self.beta(theta))
+
+    def beta(self, theta: Theta) -> Array:
+        return self.floor + np.exp(np.atleast_2d(theta(self.slab.bottom)))
+
+    def surface(self, beta: Array) -> Array:
+        return self.slab.surface_directly(beta) if self.direct else self.slab.surface(beta)
+
+    def l2(self, values: Array) -> Array:
+        return np.linalg.norm(self.slab.l2 @ values.T, axis=0)
+
+    def work(self, values: Array) -> Array:
+        """∫h·u, which is the energy ‖∇u‖² + ∫β|u|² if h is the only load."""
+        return values @ self._top_load
+
+    def quotient(self, pair: Theta, norm: Callable[[Array], Array], scale: float) -> float | None:
+        """‖𝒢(θ₁) − 𝒢(θ₂)‖ over scale·sup|θ₁ − θ₂|."""
+        first, second = self(pair)
+        return self.per_step(pair, float(norm(first - second)), scale, float(norm(first)))
+
+    def per_step(self, pair: Theta, change: float, scale: float, size: float) -> float | None:
+        """change/(scale·sup|θ₁ − θ₂|), if two solvers can agree on five digits of the change."""
+        return quotient(change, scale * sup(np.diff(pair(self.slab.bottom), axis=0))[0], 100 * size)
+
+    def exponent(self, title: str) -> Rate:
+        """The Hölder exponent into the sup norm, at the truth of Section 4."""
+        x = self.slab.bottom
+        return lipschitz_rate(
+            title,
+            lambda theta: self.surface(self.floor + np.exp(theta)),
+            section_4_truth(x),
+            1 - 2 * np.abs(x - 0.3),
+            sup,
+            "largest change on the surface",
+        )
+
+    def attack(
+        self,
+        title: str,
+        cases: SearchStrategy[Any],
+        ratio: Callable[["Forward", Any], float | None],
+        seed: SeedSequence,
+        **fields: Any,
+    ) -> Bound:
+        """Search on the fast path, and solve the worst case again in Firedrake."""
+        _ = self.slab.condensed  # assembled here, so that Firedrake is not imported mid-search
+        direct = partial(ratio, replace(self, direct=True))
+        return attack(title, cases, partial(ratio, self), seed, direct=direct, **fields)
+
+    def mesh_error(self, measure: Callable[["Forward"], Any]) -> Array:
+        return np.abs(np.subtract(measure(self), measure(self.coarse)))
+
+    @cached_property
+    def _top_load(self) -> Array:
+        return assembled.system(self.setup).load[surface_unknowns(self.setup)]

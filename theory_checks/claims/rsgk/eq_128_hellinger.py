@@ -1,0 +1,73 @@
+"""The bound behind (128):  h(p₁, p₂)² = 2∫(1 − e^(−|Δ𝒢|²/8)) ≤ ¼‖Δ𝒢‖².
+
+Here h² = ∫(√p₁ − √p₂)², with no factor ½, and p is the density of one observation (Y, X).
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from numpy.random import SeedSequence
+
+from solvers.arrays import Array
+from solvers.posterior.model import LinearModel
+from solvers.posterior.target import Target
+from solvers.setups import Robin
+from theory_checks.claims.rsgk._forward import Forward, control
+from theory_checks.claims.rsgk._settings import Examples, Mesh, Radius
+from theory_checks.evidence.claim import Map, claim
+from theory_checks.evidence.results import Evidence
+from theory_checks.evidence.values import Values
+from theory_checks.studies.search import quotient
+from theory_checks.studies.strategies import Pair, bounded, close_constants, pairs
+
+GAPS = np.array([0.01, 1.0, 5.0])
+
+
+def squared_hellinger(gaps: Array, noise: float) -> Array:
+    """Between the laws of Y at a point, for each gap in 𝒢, by quadrature of a Target's likelihood."""
+    zero, one = np.zeros(1), np.ones(1)
+    observation = Target(LinearModel(np.eye(1)), zero, one, zero, noise * one)
+    y = np.outer(9 * noise + np.abs(gaps) / 2, np.linspace(-1, 1, 61))
+    residuals = y + gaps[:, None] / 2
+    root = np.exp(observation.log_likelihood(residuals.reshape(-1, 1)) / 2).reshape(y.shape)
+    return np.trapezoid((root - root[:, ::-1]) ** 2, y) / (np.sqrt(2 * np.pi) * noise)
+
+
+@claim(
+    "rsgk-hellinger-forward",
+    "The data's Hellinger distance is at most half the forward maps' distance",
+    source="RSGK, the bound used for equation (128)",
+    statement=r"For standard normal noise, $h(p_{\theta_1}, p_{\theta_2}) \le \frac12 "
+    r"\|\mathcal{G}(\theta_1) - \mathcal{G}(\theta_2)\|_{L^2}$.",
+    tested=r"The left side comes from quadrature of the likelihood. Close coefficients attain the "
+    r"bound, and at each point $h^2 = 2(1 - e^{-|\Delta\mathcal{G}|^2/8})$.",
+    covers=["RSGK eq. 128"],
+    paper={"mesh": (200, 40), "examples": 1000},
+)
+def hellinger_forward(
+    seed: SeedSequence,
+    map: Map,
+    *,
+    mesh: Mesh = (100, 20),
+    radius: Radius = 4.0,
+    examples: Examples = 100,
+) -> Iterator[Evidence]:
+    forward, cases = Forward(Robin(mesh=mesh)), pairs(bounded(radius))
+    root_weights = forward.slab.l2.sum(axis=1)
+
+    def ratio(forward: Forward, pair: Pair, noise: float = 1.0) -> float | None:
+        first, second = forward(pair)
+        gaps = forward.slab.l2 @ (first - second) / root_weights
+        distance = np.sqrt(root_weights**2 @ squared_hellinger(gaps, noise))
+        return quotient(distance, forward.l2(first - second) / 2, 100 * forward.l2(first))
+
+    title, witness = r"$h \le \frac12 \|\Delta\mathcal{G}\|$", close_constants(0, 0.01)
+    yield forward.attack(
+        title, cases, ratio, seed, examples=examples, witness=witness, role="paper"
+    )
+    exact, labels = -2 * np.expm1(-(GAPS**2) / 8), [f"h² at a gap of {gap:g}" for gap in GAPS]
+    yield Values.close("The closed form", labels, squared_hellinger(GAPS, 1), exact, 1e-8 * exact)
+    title = r"Noise of deviation 0.1, without dividing $\Delta\mathcal{G}$ by it"
+    quiet = partial(ratio, noise=0.1)
+    yield forward.attack(title, cases, quiet, seed, examples=examples, **control(witness))

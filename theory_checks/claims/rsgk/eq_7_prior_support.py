@@ -1,0 +1,70 @@
+"""Equations (7) to (12):  θ = Σ g_k w_k φ_k  has  E‖θ‖² = Σ w_k² v_k  in a norm with weights v_k.
+
+The variances w_k² are (1 + k²)^−α (Matérn) or e^(−rk²) (squared exponential).
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.random import SeedSequence, default_rng
+
+from solvers.priors.robin import Family, robin_prior
+from theory_checks.claims.rsgk._priors import MORE, SQUARED, variances
+from theory_checks.claims.rsgk._settings import IN_H1, SIGMAS, SOME, Alpha, Decay, Samples
+from theory_checks.evidence.claim import Map, claim
+from theory_checks.evidence.rate import Rate
+from theory_checks.evidence.results import Evidence
+from theory_checks.evidence.values import Values
+
+SHELLS = 2 ** np.arange(6, 11)
+
+
+def shells(alpha: float, t: float, title: str) -> Rate:
+    """What the wavenumbers in (K, 2K] add to E‖θ‖² in H^t, under the Matérn prior."""
+    prior = robin_prior("matern", alpha, 2 * SHELLS[-1])
+    total = np.cumsum(np.bincount(prior.level, prior.std**2 * (1.0 + prior.level**2) ** t))
+    return Rate.through(SHELLS, total[2 * SHELLS] - total[SHELLS], title, "$K$", "share of a shell")
+
+
+@claim(
+    "rsgk-prior-support",
+    "Draws of the priors are as regular as stated",
+    source="RSGK equations (7) to (12)",
+    statement=r"Matérn draws lie in $H^t$ for $t < \alpha - 1/2$. Squared exponential draws lie in "
+    r"$\mathcal{A}_q$ for $q < r$.",
+    tested=r"The shell of wavenumbers at $K$ adds $K^{2t - 2\alpha + 1}$ to $E\|\theta\|^2_{H^t}$, "
+    r"and $E\|\theta\|_q^2 = \sum e^{-(r-q)k^2}$, with the weight $e^{qk^2}$ of (11). The norms of "
+    "draws, from their values on a grid, have these means.",
+    covers=["RSGK eqs. 7-12"],
+    paper=MORE,
+    hypotheses=IN_H1,
+)
+def prior_support(
+    seed: SeedSequence, map: Map, *, alpha: Alpha = 2.0, r: Decay = 1.0, samples: Samples = 20_000
+) -> Iterator[Evidence]:
+    t, q, rng = alpha - 0.75, r / 2, default_rng(seed)
+    rate = shells(alpha, t, r"Matérn: the shells of $H^t$ decay for $t = \alpha - 3/4$")
+    yield rate.at_most(-SOME)
+    yield rate.near(-0.5, 0.01)
+    top = int(np.sqrt(40 / r))  # beyond it the coefficients are lost in rounding
+    smooth = robin_prior(SQUARED, r, top)
+
+    def last_term(title: str, q: float, **fields: Any) -> Values:
+        term = smooth.std[-1] ** 2 * np.exp(q * top**2)
+        return Values.inside(title, f"term at k = {top}", term, high=1e-3, **fields)
+
+    yield last_term(r"Squared exponential: the terms vanish for $q = r/2$", q, role="paper")
+    norms: list[tuple[Family, float, int, float]] = [("matern", alpha, 16, t), (SQUARED, r, top, q)]
+    for family, smoothness, modes, order in norms:
+        k, x = np.arange(-modes, modes + 1), np.linspace(0, 2 * np.pi, 2 * modes + 1, False)
+        prior, weights = robin_prior(family, smoothness, modes), 1 / variances(family, order, k)
+        spectrum = np.fft.fft(prior.at(x)(prior.sample(samples, rng)), norm="forward")[:, k]
+        terms = weights * variances(family, smoothness, k)
+        mean = 2 * np.pi * np.mean(np.abs(spectrum) ** 2 @ weights)
+        error = np.sqrt(2 * terms @ terms / samples)
+        title = f"The mean square norm of {family} draws"
+        yield Values.close(title, "mean", mean, terms.sum(), SIGMAS * error, error)
+    edge = shells(alpha, alpha - 0.5, r"At $t = \alpha - 1/2$ the shells do not decay")
+    yield edge.at_most(-SOME, role="control")
+    yield last_term("At $q = r$ the terms do not vanish", r, role="control")

@@ -1,0 +1,171 @@
+"""Lemma 2.1: the Stokes problem is well posed, Lipschitz in θ, and (mostly) injective.
+
+For constant β, top stress (τ, 0) and body force (g, 0), the flow is the shear
+u = ((τ + gH)(1/β + y) − gy²/2, 0), which Taylor-Hood elements reproduce exactly.
+Differentiating the weak form bounds the energy norm of u̇ by sup|δ| times that of u. So the work
+W = ‖∇u‖² + ∫β|u|² has |ln W(θ₁) − ln W(θ₂)| ≤ sup|δ|.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.random import SeedSequence
+
+from solvers.arrays import Array
+from solvers.priors.robin import robin_prior
+from solvers.problems.robin import TRUTH
+from solvers.setups import STOKES
+from theory_checks.claims.rsgk._forward import (
+    HYDROSTATIC,
+    SHEAR,
+    Forward,
+    control,
+    section_4_truth,
+    sup,
+)
+from theory_checks.claims.rsgk._settings import Examples, Floor, Height, Mesh, Radius
+from theory_checks.evidence.claim import Map, claim
+from theory_checks.evidence.results import Evidence
+from theory_checks.evidence.values import Values
+from theory_checks.studies.lipschitz import MARGIN
+from theory_checks.studies.search import SOLVER_ERROR
+from theory_checks.studies.strategies import Field, Pair, bounded, close_constants, constant, pairs
+
+FINER = {"mesh": (80, 16), "examples": 500}
+EXACT = 100 * SOLVER_ERROR
+DRAGS = np.array([0.1, 1.0, 10.0])
+
+
+@claim(
+    "rsgk-stokes-well-posed",
+    "The Robin-Stokes problem has one solution",
+    source="RSGK Lemma 2.1(i)",
+    statement=r"For $\beta = m_\beta + e^\theta$ with $\theta \in L^\infty$ there is one solution "
+    r"in $H^1$, with a bound (27) that does not depend on $\theta$.",
+    tested=r"Under a unit shear stress the energy is at most $1/m_\beta + H$. The exact shear flow "
+    "is reproduced, and the basal drag balances the loads of Section 4.",
+    covers=["RSGK Lemma 2.1(i)"],
+    paper=FINER,
+)
+def stokes_well_posed(
+    seed: SeedSequence,
+    map: Map,
+    *,
+    mesh: Mesh = (40, 8),
+    height: Height = 0.2,
+    floor: Floor = 0.5,
+    radius: Radius = 5.0,
+    examples: Examples = 50,
+) -> Iterator[Evidence]:
+    shear, fields = SHEAR.but(mesh=mesh, height=height), bounded(radius)
+
+    def ratio(forward: Forward, theta: Field) -> float:
+        return float(forward.work(forward(theta))[0] / (1 / floor + height))
+
+    title = r"The energy is bounded uniformly in $\theta$"
+    yield Forward(shear, floor).attack(
+        title, fields, ratio, seed, examples=examples, witness=constant(-12), role="paper"
+    )
+    pulled = Forward(shear.but(f=("5", "0")))
+    top = (1 + 5 * height) * (1 / DRAGS + height) - 5 * height**2 / 2
+    found = _at_constants(pulled, DRAGS) / top[:, None, None]
+    labels = [f"relative error at β = {b:g}" for b in DRAGS]
+    errors = np.abs(found - [1, 0]).max(axis=(1, 2))
+    yield Values.close("The exact shear flow under gravity", labels, errors, 0, EXACT)
+
+    forward = Forward(STOKES.but(mesh=mesh, height=height), floor)
+    bottom, beta = forward.slab.condensed.operator, forward.beta(section_4_truth)
+    velocity = (bottom.system.operand @ bottom.solve(beta)[0]).reshape(-1, 2)
+    drag, loads = (bottom.system.weights * beta[0]) @ velocity, [10 + 5 * height, 5 * height]
+    title = r"$\int \beta u$ balances the loads of Section 4"
+    yield Values.close(title, ["along", "across"], drag, loads, EXACT)
+    title = r"Without the floor $m_\beta$, coercivity is lost"
+    yield Forward(shear).attack(
+        title, fields, ratio, seed, examples=examples, **control(constant(-12))
+    )
+
+
+@claim(
+    "rsgk-stokes-lipschitz",
+    "The surface velocity is Hölder continuous in θ",
+    source="RSGK Lemma 2.1(ii)",
+    statement=r"On a ball of $H^1$, $\sup|\mathcal{G}(\theta_1) - \mathcal{G}(\theta_2)| \le C "
+    r"\|\theta_1 - \theta_2\|_{H^1}^\alpha$ for some $\alpha > 0$. The proof gives $\alpha = 1/4$.",
+    tested=r"The exponent is 1. The logarithm of the energy is Lipschitz in $\sup|\theta_1 - "
+    r"\theta_2|$ with constant 1. For the shear flow and constant $\theta$, $C = 1/(4m_\beta)$.",
+    covers=["RSGK Lemma 2.1(ii)"],
+    paper=FINER,
+)
+def stokes_lipschitz(
+    seed: SeedSequence,
+    map: Map,
+    *,
+    mesh: Mesh = (40, 8),
+    height: Height = 0.2,
+    floor: Floor = 0.5,
+    radius: Radius = 4.0,
+    examples: Examples = 50,
+) -> Iterator[Evidence]:
+    shear = SHEAR.but(mesh=mesh, height=height)
+    rate = Forward(STOKES.but(mesh=mesh, height=height), floor).exponent("The Hölder exponent")
+    yield rate.at_least(0.25)
+    yield rate.near(1, MARGIN)
+
+    def ratio(forward: Forward, pair: Pair) -> float | None:
+        first, second = np.log(forward.work(forward(pair)))
+        return forward.per_step(pair, abs(first - second), 1, 100)
+
+    title, witness = r"$|\ln W_1 - \ln W_2| \le \sup|\delta|$", close_constants(np.log(0.01), 0.1)
+    yield Forward(shear).attack(
+        title, pairs(bounded(radius)), ratio, seed, examples=examples, witness=witness
+    )
+
+    def at_constants(title: str, forward: Forward, **fields: Any) -> Values:
+        thetas = np.log(floor) + np.array([-4.0, -2.0, 0.0, 2.0])
+        found = [forward.quotient(close_constants(t, 0.1), sup, 1 / (4 * floor)) for t in thetas]
+        labels, least = [f"ratio at θ = {t:.3g}" for t in thetas], [0, 0, 0.99, 0]
+        return Values.inside(title, labels, np.array(found, dtype=float), least, 1, **fields)
+
+    yield at_constants(r"The shear flow's constant is $1/(4m_\beta)$", Forward(shear, floor))
+    title = r"Without the floor, the quotient grows like $e^{-\theta}$"
+    yield at_constants(title, Forward(shear), role="control")
+
+
+@claim(
+    "rsgk-stokes-injective",
+    "The surface velocity determines the drag",
+    source="RSGK Lemma 2.1(iii)",
+    statement=r"The map from $\theta \in H^1$ to the surface velocity is injective.",
+    tested="Injectivity on a function space cannot be checked numerically, and it needs a load that "
+    "moves the fluid (rsgk-erratum-injectivity). In its place: for the load of Section 4 the "
+    "Jacobian in five coefficients has full rank, with a least singular value that two meshes agree "
+    r"on; and a constant $\beta$ is recovered exactly from the shear flow.",
+    covers=["RSGK Lemma 2.1(iii)"],
+    paper={"mesh": (80, 16)},
+)
+def stokes_injective(
+    seed: SeedSequence, map: Map, *, mesh: Mesh = (40, 8), height: Height = 0.2
+) -> Iterator[Evidence]:
+    moving, still = (Forward(s.but(mesh=mesh, height=height)) for s in (STOKES, HYDROSTATIC))
+    least, label = _least_singular_value(moving), "least singular value"
+    yield Values.inside("The Jacobian has full rank", label, least, EXACT, role="paper")
+    coarse = _least_singular_value(moving.coarse)
+    yield Values.close("A mesh half as fine agrees to 5%", label, coarse, least, 0.05 * least)
+    speed = _at_constants(Forward(SHEAR.but(mesh=mesh, height=height)), DRAGS)[:, :, 0].mean(axis=1)
+    labels = [f"β = {b:g}" for b in DRAGS]
+    title = r"$\beta = 1/(u - H)$ for the shear flow"
+    yield Values.close(title, labels, 1 / (speed - height), DRAGS, EXACT * DRAGS)
+    title = "Under a hydrostatic load nothing moves"
+    yield Values.inside(title, label, _least_singular_value(still), EXACT, role="control")
+
+
+def _at_constants(forward: Forward, drags: Array) -> Array:
+    """The surface velocity: (drags, nodes, components)."""
+    return forward.surface(np.outer(drags, 1 + 0 * forward.slab.bottom)).reshape(len(drags), -1, 2)
+
+
+def _least_singular_value(forward: Forward) -> float:
+    slab = forward.slab
+    jacobian = slab.model(robin_prior("matern", 1, 2, 1.0)).jacobian(TRUTH[None])[0]
+    return float(np.linalg.svd(slab.l2 @ slab.condensed.basis @ jacobian, compute_uv=False)[-1])

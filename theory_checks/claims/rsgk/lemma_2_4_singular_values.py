@@ -1,0 +1,81 @@
+"""Why Lemma 2.4 is so weak: the Jacobian L² → L² has singular values σ_j ≈ 2w̄ e^(−πjH)/(πj).
+
+The Jacobian is −S(A + β)⁻¹e^θu. The first two factors set the decay, and Szegő's theorem gives the
+constant w̄ = exp ∫ln(e^θu), over the bottom.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated
+
+import numpy as np
+from numpy.random import SeedSequence
+from pydantic import Field
+
+from solvers.arrays import Array
+from solvers.posterior.pde import PDEModel
+from solvers.priors.series import DenseBasis
+from solvers.setups import Robin
+from theory_checks.claims.rsgk._forward import Forward, section_4_truth
+from theory_checks.claims.rsgk._settings import Mesh
+from theory_checks.evidence.claim import Map, claim
+from theory_checks.evidence.rate import Rate
+from theory_checks.evidence.results import Evidence
+from theory_checks.evidence.values import Values
+
+
+@claim(
+    "rsgk-singular-values",
+    "The inverse Robin problem is severely ill-posed",
+    source="RSGK Section 1, behind Lemma 2.4",
+    statement="Recovering the coefficient involves a Cauchy problem, which is severely ill-posed.",
+    tested=r"The Jacobian's singular values fall exponentially: $\sigma_j \approx 2\bar w e^{-\pi "
+    r"jH}/(\pi j)$, where $\bar w$ is the geometric mean of $e^\theta u$ on the bottom.",
+    covers=["RSGK Lemma 2.4(i)"],
+    paper={"mesh": (200, 40)},
+)
+def singular_values(
+    seed: SeedSequence,
+    map: Map,
+    *,
+    mesh: Mesh = (100, 20),
+    height: Annotated[float, Field(ge=0.1, le=0.3, description="thickness H of the slab")] = 0.2,
+) -> Iterator[Evidence]:
+    def decay(title: str, forward: Forward, on_top: bool = True) -> tuple[Rate, Array]:
+        """The slope of ln(jσ_j) for 2 ≤ jH ≤ 5, where σ_j/σ₁ stays above 1e-10, and σ_j/formula."""
+        h = forward.setup.height
+        j = np.arange(round(2 / h), round(5 / h) + 1)
+        sigma, mean = _spectrum(forward, on_top)
+        y = j * np.pad(sigma, (0, j[-1]))[j - 1]
+        rate = Rate.through(j, y, title, "$j$", r"$j\sigma_j$", law="exponential")
+        return rate, y * np.pi * np.exp(np.pi * j * h) / (2 * mean)
+
+    def at(height: float) -> Forward:
+        return Forward(Robin(mesh=mesh, height=height, degree=2))
+
+    slope, title = -np.pi * height, "The singular values fall exponentially"
+    rate, shares = decay(title, at(height))
+    yield rate.at_most(slope / 2, note="Held to half of the predicted slope.")
+    yield rate.near(slope, -0.03 * slope)
+    labels = ["at the window's middle", "at its end"]
+    found = shares[[len(shares) // 2, -1]]
+    yield Values.close(r"$\sigma_j$ over the formula", labels, found, 1, 0.1)
+    thicker = decay("", at(1.5 * height))[0].slope
+    title = "A slab half as thick again"
+    yield Values.close(title, "slope", thicker, 1.5 * slope, -0.03 * 1.5 * slope)
+    control = decay("Observed on the bottom itself, the decay is algebraic", at(height), False)[0]
+    yield control.at_most(slope / 2, role="control")
+
+
+def _spectrum(forward: Forward, on_top: bool) -> tuple[Array, float]:
+    """The singular values at the truth of Section 4, and w̄."""
+    slab, small = forward.slab, forward.slab.condensed
+    system, beta = small.operator.system, forward.beta(section_4_truth)
+    root = np.sqrt(system.weights)
+    top = np.linalg.qr(slab.l2 @ small.basis, "r") @ small.output
+    model = PDEModel(small.operator, DenseBasis(np.diag(1 / root)), top)
+    if not on_top:
+        model = replace(model, output=np.linalg.qr(root[:, None] * system.operand.toarray(), "r"))
+    jacobian = model.jacobian(np.log(beta) * root)[0]
+    drag = beta[0] * system.magnitude(small.operator.solve(beta))[0]
+    return np.linalg.svd(jacobian, compute_uv=False), float(np.exp(system.weights @ np.log(drag)))

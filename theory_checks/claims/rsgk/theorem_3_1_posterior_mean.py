@@ -1,0 +1,143 @@
+"""Theorem 3.1: the posterior mean converges. Its proof gives the rate δ_N in the data space.
+
+Linearised, with s the singular values of Jacobian × (unscaled prior covariance)^½ and noise γ, a
+mode of the truth leaves the bias s(γδ_N)²/(s² + (γδ_N)²) ≤ ½γδ_N. So δ_N is the rate of the worst
+truth in the prior's unit ball, and a fixed smooth truth does better.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.random import Generator, SeedSequence, default_rng
+from pydantic import Field
+
+from solvers.arrays import Array
+from solvers.posterior.laplace import laplace
+from solvers.priors.robin import Family
+from theory_checks.claims.rsgk._inference import NOISE, SIZES, Case, rough_truth
+from theory_checks.claims.rsgk._priors import SQUARED, target_rate
+from theory_checks.claims.rsgk._settings import IN_H1, SIGMAS, SOME, Alpha, Decay, Mesh
+from theory_checks.evidence.bound import Bound
+from theory_checks.evidence.claim import Map, claim
+from theory_checks.evidence.fitting import Law
+from theory_checks.evidence.rate import Rate
+from theory_checks.evidence.results import Evidence
+from theory_checks.evidence.values import Values
+from theory_checks.studies.mode_check import along_ridge
+
+NORMS: dict[Family, tuple[str, Law]] = {
+    "matern": (r"$\sup|\hat\theta - \theta_0|$", "logarithmic"),
+    SQUARED: (r"$\|\hat\theta - \theta_0\|_{L^2}$", "algebraic"),
+}
+LABELS = [f"N = {n:.0e}" for n in SIZES]
+DATA_ERROR = r"$\|\mathcal{G}(\hat\theta) - \mathcal{G}(\theta_0)\|_{L^2}$"
+
+
+def rms(errors: Array) -> Array:
+    return np.sqrt(np.mean(errors**2, axis=0))
+
+
+@claim(
+    "rsgk-posterior-mean-rate",
+    "The posterior mean converges to the truth",
+    source="RSGK Theorem 3.1",
+    statement=r"Away from the ends the posterior mean converges: in sup norm like $|\ln\delta_N|^"
+    r"{-\sigma}$, $\delta_N = N^{-\alpha/(2\alpha+1)}$, under the Matérn prior; in $L^2$ like "
+    r"$\delta_N^\sigma$, $\delta_N = N^{-1/2}\ln N$, under the squared exponential prior. By Remark "
+    r"1, $\beta$ converges too, with no stated rate.",
+    tested=r"$\sigma$ is not given, so the errors are only required to fall. The rate $\delta_N$ in "
+    r"the data space, which the proof combines with Lemma 2.4, is tested for $N$ from $10^2$ to "
+    r"$10^{12}$ in the white-noise limit, against the linearised problem, for the truth of Section 4, "
+    r"one barely in $H^\alpha$, and the worst in a ball. "
+    "The mode stands in for the mean, as importance sampling confirms. The data come from the same "
+    "mesh, so this tests the statistics and not the discretisation.",
+    covers=["RSGK Theorem 3.1(i)", "RSGK Theorem 3.1(ii)", "RSGK Remark 1"],
+    paper={"mesh": (200, 40), "modes": 40, "samples": 100},
+    hypotheses=IN_H1,
+)
+def posterior_mean_rate(
+    seed: SeedSequence,
+    map: Map,
+    *,
+    mesh: Mesh = (100, 20),
+    modes: Annotated[int, Field(ge=2, le=200, description="highest wavenumber")] = 20,
+    alpha: Alpha = 2.0,
+    r: Decay = 1.0,
+    samples: Annotated[int, Field(ge=8, le=10_000, description="data sets for each N")] = 20,
+) -> Iterator[Evidence]:
+    matern = Case("Matérn", "matern", alpha, modes, mesh)
+    rough = replace(matern, name="Matérn, rough truth", truth=rough_truth(alpha, modes))
+    cases = [matern, rough, Case("Squared exponential", SQUARED, r, modes, mesh)]
+    jobs = zip(cases, seed.spawn(len(cases)), strict=True)
+    for items in map(lambda job: list(_convergence(*job, samples)), jobs):
+        yield from items
+    for case in cases[::2]:
+        sizes = np.logspace(2, 12, 41)
+        ceiling = NOISE * target_rate(case.family, case.smoothness, sizes) / 2
+        ratios = case.worst_bias(sizes) / ceiling
+        title = rf"{case.name}: the worst linearised bias is $\frac12\gamma\delta_N$, for each $N$"
+        yield Bound(title=title, ratios=ratios.tolist(), witness=ratios.max(), tolerance=1e-4)
+    yield _worst_slope(matern, "Matérn: the worst truth attains the rate")
+    yield from _controls(matern, seed)
+
+
+def _convergence(case: Case, seed: SeedSequence, samples: int) -> Iterator[Evidence]:
+    experiment, name, rng = case.experiment, case.name, default_rng(seed.spawn(1)[0])
+    estimates = experiment.estimates(seed, replicates=samples)
+    errors, data_errors = case.error(estimates), experiment.data_error(estimates)
+    norm, law = NORMS[case.family]
+    yield experiment.rate(errors, f"{name}: the error in the coefficient", norm, law).at_most(-SOME)
+    first, *_, last = rms(case.error(estimates, np.exp))
+    title, label = rf"{name}: the error in $\beta$ falls too", "at the last N, over the first"
+    yield Values.inside(title, label, last / first, high=0.5, role="paper")
+
+    rate = experiment.rate(data_errors, f"{name}: the error in the data space", DATA_ERROR)
+    delta = target_rate(case.family, case.smoothness, SIZES)
+    yield rate.at_most(Rate.through(SIZES, delta, "", "", "").slope, 0.03)
+    yield rate.near(
+        experiment.predicted().slope, 0.05, note="Predicted by linearising at the truth."
+    )
+
+    finer = replace(case, modes=2 * case.modes)
+    ratio = rms(finer.error(finer.experiment.estimates(seed, replicates=3))) / rms(errors[:3])
+    yield Values.close(
+        f"{name}: doubling the modes changes the error little", LABELS, ratio, 1, 0.1
+    )
+    yield from _mode_is_mean(case, estimates[0], rms(errors), rng)
+    scattered = np.array([case.at_random_points(int(SIZES[1]), x, rng) for x in estimates[:, 1]])
+    logs = np.log([experiment.data_error(scattered), data_errors[:, 1]])
+    error = np.sqrt(logs.var(axis=1, ddof=1).sum() / samples)
+    title, label = f"{name}: random points agree with the white-noise limit", "log ratio of errors"
+    gap = np.mean(logs[0] - logs[1])
+    yield Values.close(title, f"{label} at {LABELS[1]}", gap, 0, SIGMAS * error, error)
+
+
+def _mode_is_mean(case: Case, starts: Array, errors: Array, rng: Generator) -> Iterator[Values]:
+    shifts, shares = [], []
+    for n, start, error in zip(SIZES, starts, errors, strict=True):
+        posterior = case.experiment.posterior(n, rng)
+        at = laplace(posterior, np.nan_to_num(start))
+        draws = along_ridge(posterior, at, 256, rng)
+        shifts.append(case.error(case.experiment.truth + draws.mean - at.mode) / error)
+        shares.append(draws.ess / 256)
+    title = f"{case.name}: the distance from mode to mean, over the error"
+    yield Values.inside(title, LABELS, shifts, high=0.25)
+    title = f"{case.name}: the effective share of the importance sample"
+    yield Values.inside(title, LABELS, shares, low=0.5)
+
+
+def _worst_slope(case: Case, title: str, **fields: Any) -> Rate:
+    sizes, alpha = np.logspace(2, 12, 21), case.smoothness
+    rate = Rate.through(sizes, case.worst_bias(sizes), title, "N", "worst linearised bias")
+    return rate.near(-alpha / (2 * alpha + 1), 0.03, **fields)
+
+
+def _controls(case: Case, seed: SeedSequence) -> Iterator[Evidence]:
+    experiment = replace(case, kappa=lambda n: n**-0.5).experiment
+    errors = experiment.data_error(experiment.estimates(seed, replicates=4))
+    rate = experiment.rate(errors, r"With $\kappa_N = N^{-1/2}$ the bias stays", DATA_ERROR)
+    yield rate.at_most(-case.smoothness / (2 * case.smoothness + 1), 0.03, role="control")
+    title = r"Without rescaling, the worst bias falls like $N^{-1/2}$"
+    yield _worst_slope(replace(case, kappa=lambda n: 1.0), title, role="control")
