@@ -17,9 +17,11 @@ import numpy as np
 
 import theory_checks as tc
 from solvers.samplers import SAMPLERS
+from theory_checks.validation.targets import STANDARD
 
-CHAINS = {"chains": 16, "warmup": 100}
-STORED_LENGTH = 8000
+CHAINS = {"pass": 32, "fail": 16}
+WARMUP = 100
+STORED = {"n_draws": 4000, "chains": 32, "warmup": WARMUP}
 
 type Judge = Callable[..., tc.Validation]
 
@@ -30,7 +32,7 @@ def importance(target, n_draws, rng):
 
 
 def stored(sampler, target, seed):
-    draws = sampler(target, STORED_LENGTH, np.random.default_rng(seed), **CHAINS)
+    draws = sampler(target, rng=np.random.default_rng(seed), **STORED)
     return tc.validate_draws(draws, target, seed=seed)
 
 
@@ -42,7 +44,8 @@ def rows(target: tc.Target) -> dict[str, tuple[str, Judge]]:
     for due, samplers in (("pass", SAMPLERS), ("fail", tc.FAULTY)):
         for name, sampler in samplers.items():
             on = shifted if name.startswith("prior-mean") else target
-            found[name] = due, partial(tc.validate, partial(sampler, **CHAINS), on)
+            configured = partial(sampler, chains=CHAINS[due], warmup=WARMUP)
+            found[name] = due, partial(tc.validate, configured, on)
     found["stored-pcn"] = "pass", partial(stored, SAMPLERS["pcn"], target)
     found["stored-spread-small"] = "fail", partial(stored, tc.FAULTY["spread-small"], target)
     return found
@@ -53,7 +56,7 @@ def worst(result: tc.Validation, kind: str) -> float:
 
 
 def main(problem: str, seeds: str, *names: str) -> int:
-    (target,) = (one for one in tc.standard_set() if one.name == problem)
+    target = tc.problem(problem, **STANDARD.get(problem, {}))
     missed, right = False, Counter()
     print("| sampler | due | pass | fail | inconclusive | mean (sd) | spread | solves | seconds |")
     print("|---" * 9 + "|")

@@ -74,6 +74,8 @@ def as_draws(
     of draws that was asked for, if known. Weights are laid out like the draws, less the axis dim.
     """
     source = source_of(given, dim, variable)
+    if getattr(getattr(source.values, "dtype", None), "kind", "") == "c":
+        raise InputError("draws holds complex numbers")
     x = finite(source.values, "draws")
     if x.ndim == 1 and dim == 1:
         x = x[:, None]

@@ -16,6 +16,7 @@ from theory_checks.validation.scores import Scores
 
 LEVEL = 0.002  # the nominal chance that a right sampler fails
 RESOLUTION = {"mean": 0.1, "spread": 0.05}
+TAIL_RESOLUTION = 0.02  # of a mass of 0.05; light tails settle the spreads long before this
 POWER = 2.0  # a fault of that size must exceed the threshold by this many standard errors
 
 
@@ -99,6 +100,7 @@ class Comparison:
     def _wanted_error(self, threshold: Array | float) -> Array:
         """Small enough to show a fault of the stated size, or to show one within the tolerance."""
         resolution = self._by_kind(RESOLUTION["mean"], RESOLUTION["spread"], np.inf)
+        resolution[self.probe.column["kind"] == "tail"] = TAIL_RESOLUTION
         return np.maximum(resolution / (threshold + POWER), (self.allowed - self.gap) / threshold)
 
     def _by_kind(self, mean: float, spread: float, other: float) -> Array:

@@ -128,7 +128,10 @@ def judged(
         factor = found.shortfall(max(31.0, float(np.min(found.freedom))))
         needed = int(float(f"{draws * max(1.5 * factor, 1.5):.2g}")) if factor < 1e12 else None
         cure = f"about {needed:,} draws would settle it" if needed else "no run could settle it"
-        doubts.append(f"only {shown} would have been shown; {cure}")
+        rough = f"only {shown} would have been shown"
+        if all(np.less_equal(reach, list(RESOLUTION.values()))):
+            rough = "the mass in the tails is not resolved"
+        doubts.append(f"{rough}; {cure}")
     labels = [f"smallest fault of a {kind} that would have been shown" for kind in RESOLUTION]
     resolution = Values.inside("Resolution", labels, reach, doubts=doubts)
     order = np.argsort(-found.gap / found.probe.column["unit"] * found.wrong, kind="stable")

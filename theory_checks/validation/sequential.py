@@ -116,7 +116,9 @@ def _pilot(series: Series, fixed: int | None) -> int:
         shortfall = found.shortfall(AIM)
         if shortfall * series.draws > 8 * budget:  # no pass is in reach; look for gross faults
             series.budget = budget / 5
-        wanted = max(shortfall * PILOT / AIM, MIXED / series.mixing(found))
+        wanted = max(
+            0 if found.overwhelming else shortfall * PILOT / AIM, MIXED / series.mixing(found)
+        )
         if not (growth := min(wanted, series.affordable / (2 * PILOT), 16)) >= 2:
             return length
         length *= 2 ** int(np.log2(growth))

@@ -6,6 +6,7 @@ the mean product of the errors of two different calls, in which the noise cancel
 """
 
 from functools import cache
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from numpy.random import Generator, default_rng
@@ -13,14 +14,16 @@ from scipy.special import softmax
 
 from solvers.arrays import Array
 from solvers.posterior.target import Target
-from solvers.problems import assembled, problem
-from solvers.setups import Darcy
+from solvers.problems import problem
 from theory_checks.evidence.fitting import jackknife_error
 from theory_checks.evidence.results import Evidence
 from theory_checks.validation.calling import Caller
 from theory_checks.validation.convergence import Errors, convergence
 from theory_checks.validation.probe import thinned
 from theory_checks.validation.targets import STANDARD
+
+if TYPE_CHECKING:
+    from solvers.posterior.pde import PDEModel
 
 PROBLEM = "darcy-1d"  # the rough prior makes the error large enough for a sampler to resolve
 LEVELS, FINEST = np.array([1, 2, 4, 8]), 32
@@ -30,6 +33,7 @@ NOISE = 0.1
 LABELS = "N + ½", "H¹ error of the mean pressure"
 
 
+@cache
 def truncated(modes: int) -> Target:
     return problem(PROBLEM, **STANDARD[PROBLEM] | {"modes": modes})
 
@@ -76,7 +80,7 @@ def _exact_means() -> list[Array]:
 
 def _gradients(pressures: Array) -> Array:
     """Rows whose Euclidean norms are ‖∇p‖."""
-    system = assembled.system(Darcy(d=1, mesh=64))
+    system = cast("PDEModel", truncated(1).model).operator.system
     return np.sqrt(system.weights) * (system.operand @ pressures.T).T
 
 

@@ -1,0 +1,89 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import theory_checks as tc
+from theory_checks.runner.cli import main
+
+LINEAR = ["--problem", "linear-gaussian"]
+SOURCE = """
+def importance(target, n_draws, rng):
+    print("chatter")
+    x = target.sample_prior(n_draws, rng)
+    return x, target.log_likelihood(x)
+
+def prior(target, n_draws, rng):
+    return target.sample_prior(n_draws, rng)
+
+def constant(target, n_draws, rng):
+    return 0 * prior(target, n_draws, rng)
+
+def drift(target, x, rng):
+    return x + rng.random(target.dim)
+"""
+WITHOUT_FIREDRAKE = """
+import sys
+sys.modules["firedrake"] = None
+from theory_checks.runner.cli import main
+sys.exit(main(sys.argv[1:]))
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    (tmp_path / "samplers_of_mine.py").write_text(SOURCE)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "verdict", "status"),
+    [
+        (["samplers_of_mine.py:importance", "--set", "dim=2"], "pass", 0),
+        (["samplers_of_mine.py:prior"], "fail", 1),
+        (["samplers_of_mine.py:constant", "--budget", "5000"], "fail", 1),
+        (["samplers_of_mine.py:drift", "--kernel", "--budget", "2000"], "fail", 1),
+        (["samplers_of_mine.py:importance", "--budget", "2000"], "inconclusive", 3),
+    ],
+)
+def test_json_and_exit_status(arguments, verdict, status, capsys):
+    assert main(["validate", *arguments, *LINEAR, "--json"]) == status
+    assert json.loads(capsys.readouterr().out)["verdict"] == verdict
+
+
+def test_stored_draws_and_their_report():
+    np.save("draws.npy", tc.reference("linear-gaussian").draws)
+    assert main(["validate", "--draws", "draws.npy", *LINEAR, "--out", "report"]) == 0
+    assert tc.load_results("report/results.json").claims[0].verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "either"),
+        (["--draws", "a.npy"], "needs --problem"),
+        (["--draws", "a.npy", *LINEAR], "a.npy"),
+        (["--draws", "a.npy", *LINEAR, "--budget", "500"], "does not apply"),
+        (["samplers_of_mine.py:prio", *LINEAR], "nearest is 'prior'"),
+        (["pnc", *LINEAR], "nearest is 'pcn'"),
+    ],
+)
+def test_wrong_usage_is_one_line(arguments, message, capsys):
+    assert main(["validate", *arguments]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+
+
+def test_the_standard_set_needs_no_firedrake():
+    command = [
+        sys.executable,
+        "-c",
+        WITHOUT_FIREDRAKE,
+        "validate",
+        "samplers_of_mine.py:importance",
+    ]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert "darcy-1d: pass" in done.stdout, done.stderr
+    assert done.returncode == 0
