@@ -2,5 +2,6 @@
 
 from solvers.posterior.target import Target
 from solvers.problems import problem
+from solvers.problems.custom import equation_target, fast_solver, make_target
 
-__all__ = ["Target", "problem"]
+__all__ = ["Target", "equation_target", "fast_solver", "make_target", "problem"]

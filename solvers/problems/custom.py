@@ -1,0 +1,90 @@
+"""Targets for a user's own forward map, or her own Firedrake form."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from solvers.arrays import Array, finite
+from solvers.errors import InputError
+from solvers.operators.exact import SparseOperator
+from solvers.posterior.model import CallableModel, Model
+from solvers.posterior.pde import PDEModel
+from solvers.posterior.target import Target
+from solvers.priors.series import Series
+from solvers.problems import assembled, problem, synthetic
+
+if TYPE_CHECKING:
+    from solvers.fem.equation import Equation
+
+
+def make_target(
+    forward: Callable[[Array], ArrayLike] | Model,
+    prior_std: ArrayLike,
+    noise: ArrayLike,
+    *,
+    prior_mean: ArrayLike = 0.0,
+    data: ArrayLike | None = None,
+    seed: int = 0,
+) -> Target:
+    """The posterior for y = forward(x) + noise. Without `data`, a prior draw is observed."""
+    model = forward if isinstance(forward, Model) else CallableModel(forward)
+    std, mean = finite(prior_std, "prior_std").ravel(), finite(prior_mean, "prior_mean")
+    truth = Target(model, mean, std, np.zeros(1), np.ones(1)).sample_prior(
+        1, synthetic.stream(seed, "truth")
+    )
+    signal = finite(model.value(truth)[0], "the forward map at a prior draw")
+    observed = None if data is None else finite(data, "data").ravel()
+    y, level = synthetic.observed(observed, noise, (len(signal), 1), lambda: signal, seed)
+    return Target(model, mean, std, y, level, truth=truth[0] if data is None else None)
+
+
+def fast_solver(equation: "Equation") -> SparseOperator:
+    """The exact fast path: `.solve(c)` for a batch of coefficients, given at `.system.points`."""
+    operator = SparseOperator(equation.system)
+    if not np.isfinite(operator.solve(np.ones((1, len(operator.system.weights))))).all():
+        raise InputError("the form is not positive definite; pass its solver to make_target")
+    return operator
+
+
+def equation_target(
+    equation: "Equation",
+    prior: Series,
+    noise: ArrayLike,
+    *,
+    points: ArrayLike | None = None,
+    functionals: Sequence[Callable[[Any], Any]] = (),
+    floor: float = 0.0,
+    data: ArrayLike | None = None,
+    seed: int = 0,
+) -> Target:
+    """The posterior for the coefficient floor + eᵘ, with u from `prior`.
+
+    The solution is observed at `points`, then by `functionals` such as `lambda p: p * ds(2)`.
+    """
+    from solvers.fem.backend import fd
+    from solvers.fem.quadrature import flat
+
+    where = None if points is None else finite(points, "points")
+    rows = [] if where is None else [equation.evaluation(where)]
+    rows += [
+        sparse.csr_array(flat(fd.assemble(form(fd.TestFunction(equation.space))))[None])
+        for form in functionals
+    ]
+    if not rows:
+        raise InputError("nothing is observed: give points or functionals")
+    basis = prior.at(equation.system.points)
+    model = PDEModel(fast_solver(equation), basis, sparse.vstack(rows, "csr"), floor=floor)
+    return make_target(model, prior.std, noise, data=data, seed=seed).but(points=where)
+
+
+def equation_of(name: str, **options: object) -> "Equation":
+    """The live Firedrake form behind a named problem."""
+    if name == "linear-gaussian":
+        raise InputError("linear-gaussian has no mesh")
+    model = problem(name, **{**options, "solver": "firedrake"}).model
+    assert isinstance(model, PDEModel)
+    assert isinstance(model.operator, assembled.Direct)
+    return assembled.equation(model.operator.setup)

@@ -1,0 +1,85 @@
+"""The studies, on forward maps whose answers are known in closed form."""
+
+import numpy as np
+import pytest
+from numpy.random import SeedSequence
+
+import theory_checks as tc
+from solvers.errors import InputError
+from theory_checks.fem import equation_of, fd, kernel_prior, laplacian_prior, solution_norm
+from theory_checks.studies.shells import Truncated
+from theory_checks.studies.truncation import covariance_error, debiased_norm
+
+STD = np.arange(1, 65) ** -1.5
+TERMS = [4, 8, 16, 32, 64]
+SHELLS = np.diff(np.cumsum(STD**2)[np.array(TERMS) - 1])
+
+
+def test_debiasing_removes_the_noise_from_a_norm():
+    replicates = np.random.default_rng(0).normal(0.1, 1, (24, 10_000))
+    assert np.linalg.norm(replicates.mean(axis=0)) > 20
+    assert debiased_norm(replicates)[0] == pytest.approx(10, rel=0.1)
+
+
+def test_the_weak_error_of_a_square_is_the_shells_variance():
+    target = tc.make_target(lambda x: [x @ x + x.sum()], STD, 30.0)
+    prior, posterior, _ = tc.truncation_study(target, terms=TERMS, samples=480)
+    for rate in prior, posterior:
+        assert (np.abs(rate.y - SHELLS) < 5 * np.array(rate.stderr)).all()
+        assert rate.y == pytest.approx(SHELLS, rel=0.2)
+
+
+def test_the_covariance_error_of_the_identity_is_the_top_variance_dropped():
+    model = Truncated(lambda x: x, STD, np.arange(1, 65))
+    fit, _ = covariance_error(model, TERMS, 200, SeedSequence(0).spawn(17))
+    assert fit.y == pytest.approx(STD[TERMS[:-1]] ** 2, rel=0.15)
+
+
+def test_a_linear_problem_has_the_known_rates_and_hellinger_constant():
+    target = tc.make_target(lambda x: 2 * x, [1.0], 1.0)
+    *rates, constant = tc.hellinger_study(target)
+    assert all(item.outcome == "pass" for item in (*rates, constant, tc.lipschitz_study(target)[0]))
+    assert constant.rows[0].value == pytest.approx((4 / 5 / 8) ** 0.5, rel=0.02)
+    assert tc.contraction_study(target, replicates=60)[0].near(-0.5).outcome == "pass"
+
+
+def test_a_square_root_is_not_lipschitz():
+    rough = tc.make_target(lambda x: np.sqrt(np.abs(x)), [1e-9], 1.0)
+    assert tc.lipschitz_study(rough)[0].outcome == "fail"
+
+
+def test_the_cheapest_pair_meets_the_tolerance_and_cheaper_ones_do_not():
+    sizes = [1, 0.5, 0.25, 0.125, 0.0625]
+    targets = [tc.make_target(lambda x, h=h: [x.sum() + h**2], STD, 1.0) for h in sizes]
+    study = tc.discretisation_study(targets, samples=640)
+    assert study.mesh_rate("weak").slope == pytest.approx(2)
+    assert study.truncation_rate("strong").y == pytest.approx(SHELLS**0.5, rel=0.15)
+    assert study.reference_error() == pytest.approx(sizes[-1] ** 2)
+    assert study.cheapest(0.11) == (2, 16)  # √(0.059² + 0.042²) is 0.07; with 8 terms, 0.10 ± 0.005
+    assert study.cheapest(0.11, "weak") == (2, 4)
+    assert study.cheapest(1e-3) is None
+    with pytest.raises(InputError, match="at least 3"):
+        tc.discretisation_study(targets[:2])
+
+
+@pytest.mark.parametrize(("norm", "order"), [("L2", 2), ("H1", 1)])
+def test_our_own_problem_has_the_orders_of_linear_elements(norm, order):
+    meshes = (32, 64, 128, 256)
+    targets = [tc.problem("darcy-1d", mesh=n) for n in meshes]
+    equations = [equation_of("darcy-1d", mesh=n) for n in meshes]
+    study = tc.discretisation_study(targets, solution_norm(equations, norm), samples=32)
+    assert study.mesh_rate().near(order).outcome == "pass"
+
+
+def test_mesh_priors_have_their_spectrum_and_covariance():
+    mesh, points = fd.UnitIntervalMesh(200), np.array([[0.1], [0.35], [0.9]])
+    prior, k = laplacian_prior(mesh, s=1.5, terms=5, deviation=2), np.arange(1, 6)
+    assert prior.std == pytest.approx(2 * k**-1.5, rel=1e-5)
+    assert np.abs(prior.at(points).matrix) == pytest.approx(
+        np.abs(2**0.5 * np.cos(np.pi * k * points).T), abs=1e-4
+    )
+    prior = kernel_prior(mesh, lambda r: np.exp(-4 * r**2), terms=9)
+    terms = prior.std[:, None] * prior.at(points).matrix
+    assert terms.T @ terms == pytest.approx(np.exp(-4 * (points - points.T) ** 2), abs=1e-5)
+    with pytest.raises(InputError, match="eigenvalues above rounding"):
+        kernel_prior(mesh, lambda r: np.exp(-(r**2)), terms=60)

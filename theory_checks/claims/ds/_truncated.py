@@ -1,0 +1,133 @@
+"""Darcy flow on a box or torus of side 2π, under DS's prior truncated at N."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.random import SeedSequence
+from scipy import sparse
+
+from solvers.arrays import Array
+from solvers.priors.laplacian import torus_prior
+from solvers.priors.series import Basis, TrigonometricSeries
+from solvers.problems import assembled
+from solvers.setups import Darcy
+from theory_checks.evidence.claim import Map
+from theory_checks.evidence.fitting import Fit, fit_rate
+from theory_checks.evidence.rate import Rate
+from theory_checks.studies.hellinger import likelihood_of
+from theory_checks.studies.shells import REPLICATES, LogLikelihood, Shells, Truncated, sample_shells
+from theory_checks.studies.truncation import abscissae, truncation_rate
+
+Observations = Literal["points", "functionals"]
+
+SIDE = 2 * np.pi
+POINTS = SIDE * np.array([[0.25, 0.375], [0.5, 0.5], [0.75, 0.75]])
+DATA = np.array([1.5, 1.3, 1.0])  # as multiples of the observations at u = 0
+ROUGH_ENOUGH = {"s > d/2": lambda s, d: s > max(d) / 2}
+
+
+@dataclass(frozen=True)
+class Case:
+    setup: Darcy
+    levels: Sequence[int]
+    s: float
+    observations: Observations | None = None
+
+    @classmethod
+    def dirichlet(
+        cls, d: int, s: float, mesh: int, observations: Observations | None = None
+    ) -> Self:
+        """f = 1. In d = 2 the boundary layer needs more than bilinear elements."""
+        if d == 1:
+            return cls(Darcy(1, 32 * mesh, side=SIDE), (4, 8, 16, 32, 64), s, observations)
+        return cls(
+            Darcy(2, mesh, 2, side=SIDE, quadrilateral=True), (1, 2, 4, 8, 16), s, observations
+        )
+
+    @property
+    def name(self) -> str:
+        domain = "periodic" if self.setup.domain == "torus" else "Dirichlet"
+        return ", ".join(filter(None, [f"d = {self.setup.d}", domain, self.observations]))
+
+    @property
+    def paper_slope(self) -> float:
+        return self.setup.d / 2 - self.s
+
+    def remeshed(self, mesh: int) -> Self:
+        return replace(self, setup=self.setup.but(mesh=mesh))
+
+    def model(self) -> Truncated:
+        prior = _prior(self.setup.d, self.s, self.levels[-1])
+        seen = None if self.observations is None else self.log_likelihood()
+        return Truncated(self.pressure, prior.std, prior.level, self.gradient, seen)
+
+    def pressure(self, x: Array) -> Array:
+        return assembled.operator(self.setup).solve(np.exp(_basis(self.setup, self.levels[-1])(x)))
+
+    def gradient(self) -> sparse.csr_array:
+        """R with |Rp| = ‖∇p‖."""
+        return _gradient(self.setup)
+
+    def observe(self, p: Array) -> Array:
+        return (_observer(self.setup, self.observations) @ p.T).T
+
+    def log_likelihood(self, data: Array = DATA, gain: float = 1.0) -> LogLikelihood:
+        """With `gain` times the true observations."""
+        dim = _prior(self.setup.d, self.s, self.levels[-1]).dim
+        typical = self.observe(self.pressure(np.zeros((1, dim))))[0]
+        of_observations = likelihood_of(data * typical, 0.5 / self.setup.d * typical)
+        return lambda p: of_observations(gain * self.observe(p))
+
+    def shell_sums(self, power: float) -> Array:
+        """(2π)^−d Σ|k|^−power over each shell, from the lattice itself."""
+        axis = np.arange(-self.levels[-1], self.levels[-1] + 1)
+        k = np.abs(np.stack(np.meshgrid(*[axis] * self.setup.d)).reshape(self.setup.d, -1))
+        size, level = np.linalg.norm(k, axis=0), k.max(axis=0)
+        terms = np.bincount(level[size > 0], size[size > 0] ** -power)
+        return np.diff(terms.cumsum()[list(self.levels)]) / SIDE**self.setup.d
+
+    def slope_of(self, prediction: Array) -> float:
+        return fit_rate(abscissae(self.levels), prediction).slope
+
+    def shells(self, samples: int, seed: SeedSequence, map: Map, **changes: Any) -> Shells:
+        model, each = self.model().but(**changes), max(samples // REPLICATES, 1)
+        return sample_shells(model, self.levels, each, seed.spawn(REPLICATES), map)
+
+    def rate(
+        self, error: Callable[[Shells], Fit], label: str, samples: int, seed: SeedSequence, map: Map
+    ) -> tuple[Rate, Shells]:
+        """The error's rate, and how doubling the mesh moves it on a sixth of the same draws."""
+        seeds, each, few = seed.spawn(REPLICATES), samples // REPLICATES, REPLICATES // 6
+        shells = sample_shells(self.model(), self.levels, each, seeds, map)
+        finer = self.remeshed(2 * self.setup.mesh).model()
+        moved = error(sample_shells(finer, self.levels, each, seeds[:few], map)).slope
+        moved -= error(shells.first(few)).slope
+        fit, ess = error(shells), np.inf if self.observations is None else shells.ess
+        return truncation_rate(fit, self.name, label, ess, refined_slope=fit.slope + moved), shells
+
+
+_prior: Callable[[int, float, int], TrigonometricSeries] = lru_cache(8)(torus_prior)
+
+
+@lru_cache(4)
+def _basis(setup: Darcy, modes: int) -> Basis:
+    return _prior(setup.d, 1.0, modes).at(assembled.system(setup).points)
+
+
+@lru_cache(4)
+def _gradient(setup: Darcy) -> sparse.csr_array:
+    system = assembled.system(setup)
+    return sparse.diags_array(np.repeat(system.weights**0.5, system.components)) @ system.operand
+
+
+@lru_cache(8)
+def _observer(setup: Darcy, observations: Observations) -> Any:
+    """Three point values, or three local averages."""
+    points = POINTS[:, : setup.d]
+    if observations == "points":
+        return assembled.evaluation(setup, points)
+    offsets = assembled.system(setup).nodes - points[:, None]
+    return np.exp(-np.vecdot(offsets, offsets)) @ assembled.mass(setup)

@@ -1,0 +1,77 @@
+"""The appendix: for continuous a, ∇p lies in L^q. Its perturbation step at q = 2 reads
+
+‖∇p‖ ≤ F/(a₀ − sup|a − a₀|),    F = ‖f + ∇·g‖₋₁.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Annotated
+
+import numpy as np
+from numpy.random import SeedSequence
+from pydantic import Field as Limits
+
+from solvers.arrays import Array
+from solvers.setups import Darcy
+from theory_checks.claims._settings import Dimensions, Examples, Mesh
+from theory_checks.claims.ds._flow import Flow
+from theory_checks.evidence.claim import Map, claim
+from theory_checks.evidence.rate import Rate
+from theory_checks.evidence.results import Evidence
+from theory_checks.studies.strategies import Field, bounded, constant
+
+MESHES = {2: (16, 32, 64, 128), 3: (4, 8, 12, 16)}
+CONTRAST = 100
+
+
+def perturbation(flow: Flow, deviation: Array) -> float:
+    """With a₀ = 1."""
+    left = flow.system.seminorm(flow.pressure(np.log1p(deviation)))[0]
+    return float(left * (1 - np.abs(deviation).max()) / flow.data_norm)
+
+
+def growth(title: str, d: int, u: Callable[[Array], Array], q: float) -> Rate:
+    norms = []
+    for flow in (Flow(Darcy(d, n, f="0", phi="x + y")) for n in MESHES[d]):
+        norms.append(flow.norm(flow.system.magnitude(flow.pressure(flow.sample(u)))[0], q))
+    return Rate.through(MESHES[d], norms, title, "cells a side", r"$\|\nabla p\|_q$")
+
+
+@claim(
+    "ds-gradient-integrability",
+    "For a continuous coefficient the gradient is better than square integrable",
+    source="DS Theorem A-3",
+    statement=r"For Hölder $a$ and $2 < q < 6$, $\nabla p \in L^q$, with a bound that is polynomial "
+    r"in the Hölder norm of $a$. The lemmas are its local forms, on a ball and a half ball.",
+    tested=r"The constants and powers cannot be checked, since $C_0(d, q)$ is not given. In their "
+    r"place: the lemmas' perturbation step at $q = 2$, where $C_0 = 1$; $\|\nabla p\|_q$ stays bounded "
+    r"under refinement for Hölder $a$; and on a checkerboard it grows at the predicted rate.",
+    covers=["DS Lemma A-1", "DS Lemma A-2", "DS Theorem A-3", "DS Corollary A-4"],
+    paper={"mesh": 64, "examples": 1000},
+    hypotheses={"2 < q < 6": lambda q: 2 < q < 6},
+)
+def gradient_integrability(
+    seed: SeedSequence,
+    map: Map,
+    *,
+    d: Dimensions = (2, 3),
+    q: Annotated[float, Limits(ge=3, le=20, description="the exponent of the norm")] = 4.0,
+    mesh: Mesh = 32,
+    examples: Examples = 100,
+) -> Iterator[Evidence]:
+    cusp = Field("cusp", (1, 0, 0, 0), 4, 0.5)
+    for own in d:
+        title = f"The perturbation step, d = {own}"
+        yield Flow.forced(own, mesh).attack(
+            title, bounded(0.9), perturbation, seed, examples=examples, witness=constant(-0.9)
+        )
+        if own in MESHES:
+            rate = growth(f"A Hölder coefficient, d = {own}", own, cusp, q)
+            yield from (rate.at_most(0, 0.03), rate.near(0, 0.03))
+    rate = growth(
+        f"A checkerboard of contrast {CONTRAST}",
+        2,
+        Field("checkerboard", (0, 1, 0), np.log(CONTRAST)),
+        q,
+    )
+    yield rate.at_most(0, 0.03, role="control")
+    yield rate.near(1 - 4 / np.pi * np.arctan(CONTRAST**-0.5) - 2 / q)

@@ -1,0 +1,78 @@
+"""Inequality (6):  ‖EG − E′G‖ ≤ 2·(E‖G‖² + E′‖G‖²)^½·d_H."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from hypothesis import strategies as st
+from numpy.random import SeedSequence
+from scipy.special import roots_hermitenorm, softmax
+
+from solvers.arrays import Array
+from theory_checks.claims._settings import Examples
+from theory_checks.claims.ds._quadrature import TwoModes
+from theory_checks.evidence.claim import Map, claim
+from theory_checks.evidence.results import Evidence
+from theory_checks.evidence.values import Values
+from theory_checks.studies.hellinger import hellinger
+from theory_checks.studies.search import attack, quotient
+from theory_checks.studies.strategies import NUMBER
+
+type Vector = tuple[float, float, float]
+
+
+def ratio(log_weights: Array, other: Array, g: Array, constant: float = 2) -> float | None:
+    """G is centred, or the bound would be slack."""
+    w = softmax([log_weights, other], axis=1)
+    g = g - w.mean(axis=0) @ g
+    right = constant * np.sqrt(w.sum(axis=0) @ g**2) * hellinger(log_weights, other)
+    return quotient(abs((w[0] - w[1]) @ g), right, np.sqrt(w[0] @ g**2))
+
+
+def darcy_ratio(
+    problem: TwoModes, constant: float, case: tuple[Vector, Vector, Vector]
+) -> float | None:
+    """The case holds two data vectors, in units of 3γ from the default, and G's weights on p."""
+    first, second = (
+        problem.log_weights(problem.data + 3 * problem.noise * np.array(y)) for y in case[:2]
+    )
+    return ratio(first, second, problem.observed @ case[2], constant)
+
+
+@claim(
+    "ds-hellinger-expectation",
+    "The Hellinger distance controls differences of expectations",
+    source="DS eq. 6",
+    statement=r"$\|\mathbb{E}G - \mathbb{E}'G\| \le 2(\mathbb{E}\|G\|^2 + \mathbb{E}'\|G\|^2)^{1/2}"
+    r"d_H$, where $d_H^2 = \frac{1}{2}\int(\sqrt{d\mu} - \sqrt{d\mu'})^2$.",
+    tested="The constant 2 is sharp, for Gaussians and for Darcy posteriors by quadrature.",
+    covers=["DS eq. 6"],
+    paper={"examples": 2000},
+)
+def hellinger_expectation(
+    seed: SeedSequence, map: Map, *, examples: Examples = 150
+) -> Iterator[Evidence]:
+    problem, cases = TwoModes(), st.tuples(*[st.tuples(NUMBER, NUMBER, NUMBER)] * 3)
+    options = {"examples": examples, "witness": ((0, 0, 0), (0.01, 0, 0), (1, 0, 0))}
+    for title, constant, role in (
+        ("Darcy posteriors", 2, "paper"),
+        ("The constant √2", 2**0.5, "control"),
+    ):
+        yield attack(
+            title,
+            cases,
+            partial(darcy_ratio, problem, constant),
+            seed.spawn(1)[0],
+            role=role,
+            **options,
+        )
+    (x, w), shifts = roots_hermitenorm(60), np.array([1, 0.1, 0.01])
+    measured = [ratio(np.log(w), np.log(w) + shift * x, x) for shift in shifts]
+    exact = shifts / (2 * np.sqrt((2 + shifts**2 / 2) * -np.expm1(-(shifts**2) / 8)))
+    yield Values.close(
+        "N(0, 1) against N(ε, 1), with G = x",
+        [f"ratio at ε = {e:g}" for e in shifts],
+        measured,
+        exact,
+        1e-8,
+    )

@@ -1,0 +1,122 @@
+"""Theorems 3 and 13: the posterior is locally Lipschitz in the data, in the Hellinger metric."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Annotated
+
+import numpy as np
+from numpy.random import SeedSequence
+from pydantic import AfterValidator
+
+from solvers.posterior.pde import PDEModel
+from solvers.posterior.target import Target
+from solvers.priors.laplacian import torus_prior
+from solvers.problems import assembled, shipped
+from solvers.problems.black_box import OURS, Solver
+from solvers.setups import Darcy
+from theory_checks.claims._settings import Dimensions, Mesh, Samples, Smoothness
+from theory_checks.claims.ds import _quadrature as small
+from theory_checks.claims.ds._flow import Flow, cells
+from theory_checks.claims.ds._truncated import ROUGH_ENOUGH, Observations
+from theory_checks.evidence.claim import Map, claim
+from theory_checks.evidence.rate import Rate
+from theory_checks.evidence.results import Evidence
+from theory_checks.evidence.values import Values
+from theory_checks.studies.hellinger import (
+    LABELS,
+    MARGIN,
+    SHIFTS,
+    hellinger,
+    hellinger_study,
+    likelihood_of,
+)
+
+MODES = {1: 16, 2: 4, 3: 2}
+PerReplicate = Annotated[Samples, AfterValidator(lambda n: 1 << (n - 1).bit_length())]
+
+
+def posterior(d: int, observations: Observations, s: float, mesh: int) -> Target:
+    """The data are a fifth above those of u = 0, and the noise is a fifth of their largest."""
+    setup, prior = Darcy(d, cells(d, mesh)), torus_prior(d, s, MODES[d], 1.0)
+    observer = Flow(setup).moments
+    if observations == "points":
+        observer = assembled.evaluation(setup, shipped.default_points(d))
+    operator = assembled.operator(setup)
+    model = PDEModel(operator, prior.at(operator.system.points), observer)
+    typical = model.value(np.zeros((1, prior.dim)))[0]
+    return Target(model, np.zeros(prior.dim), prior.std, 1.2 * typical, 0.2 * typical.max())
+
+
+def study(
+    s: float, mesh: int, samples: int, case: tuple[int, Observations, SeedSequence]
+) -> list[Evidence]:
+    d, kind, seed = case
+    return hellinger_study(
+        posterior(d, kind, s, mesh), seed, samples=samples, name=f"d = {d}, {kind}"
+    )
+
+
+def uniform_noise() -> Rate:
+    """𝒢 = e^−u with noise uniform on ±γ: the posterior's support moves with y."""
+    u = np.linspace(-1, 1.5, 200_001)
+
+    def log_density(shift: float) -> np.ndarray:
+        inside = np.abs((small.SCALAR_DATA - np.exp(-u)) / small.SCALAR_NOISE + shift) < 1
+        return np.where(inside, -(u**2) / 2, -np.inf)
+
+    distances = [hellinger(log_density(0), log_density(shift)) for shift in SHIFTS]
+    return Rate.through(SHIFTS, distances, "Uniform noise", *LABELS)
+
+
+@claim(
+    "ds-hellinger-data",
+    "The posterior is locally Lipschitz in the data",
+    source="DS Theorems 3, 13",
+    statement=r"$d_H(\mu^y, \mu^{y'}) \le C|y - y'|$ for bounded data.",
+    tested=r"The exponent is exactly 1, and $d_H(\mu^y, \mu^{y + \epsilon e})/\epsilon \to "
+    r"\sqrt{e^T I e/8}$, where $I = \mathrm{Cov}(\mathcal{G})/\gamma^4$ comes from independent draws "
+    r"or from a closed form.",
+    covers=["DS Theorem 3", "DS Theorem 13"],
+    paper={"mesh": 32, "samples": 2048},
+    hypotheses=ROUGH_ENOUGH,
+    equation="darcy",
+    external={"mesh": 8},
+)
+def hellinger_data(
+    seed: SeedSequence,
+    map: Map,
+    solver: Solver = OURS,
+    *,
+    d: Dimensions = (1, 2, 3),
+    s: Smoothness = 2.0,
+    mesh: Mesh = 16,
+    samples: PerReplicate = 256,
+) -> Iterator[Evidence]:
+    kinds: tuple[Observations, ...] = ("points", "functionals") if solver.ours else ()
+    cases = [(own, kind, seed.spawn(1)[0]) for own in d for kind in kinds]
+    for evidence in map(partial(study, s, mesh, samples), cases):
+        yield from evidence
+    seen, noise = small.scalar_observations(solver, mesh), small.SCALAR_NOISE
+    logs = [
+        np.log(small.SCALAR_WEIGHTS)
+        + likelihood_of(np.array([small.SCALAR_DATA + noise * shift]), noise)(seen)
+        for shift in (0, *SHIFTS)
+    ]
+    rate = Rate.through(
+        SHIFTS,
+        [hellinger(logs[0], other) for other in logs[1:]],
+        "A constant u, by quadrature",
+        *LABELS,
+    )
+    yield from (rate.at_least(1, MARGIN), rate.near(1, MARGIN))
+    z, first, second = (small.scalar_moment(power) for power in range(3))
+    exact = np.sqrt((second / z - (first / z) ** 2) / 8) / noise**2
+    measured = rate.y[-1] / (noise * SHIFTS[-1])
+    yield Values.close(
+        "Its constant, against the closed form",
+        "distance per unit of data",
+        measured,
+        exact,
+        SHIFTS[-1] * exact,
+    )
+    yield uniform_noise().near(1, MARGIN, role="control")

@@ -1,0 +1,65 @@
+"""Theorem 4: an error ψ(N) in Φ moves the posterior by at most C·ψ(N) in the Hellinger metric.
+
+To first order d_H = sd(Φ − Φ^N)/√8. In d = 1 with point data, the part of Φ − Φ^N that is linear
+in the dropped modes has deviation (Σk^(−2s−2))^½, and the quadratic part Σk^(−2s).
+"""
+
+from collections.abc import Iterator
+
+from numpy.random import SeedSequence
+
+from theory_checks.claims._settings import Mesh, Samples, Smoothness
+from theory_checks.claims.ds._truncated import Case
+from theory_checks.evidence.claim import Map, claim
+from theory_checks.evidence.results import Evidence
+from theory_checks.evidence.values import Values
+from theory_checks.studies.shells import sample_shells
+from theory_checks.studies.truncation import hellinger_error, truncation_rate
+
+LABEL = "Hellinger distance"
+
+
+@claim(
+    "ds-hellinger-approximation",
+    "An error in the misfit bounds the error in the posterior",
+    source="DS Theorem 4",
+    statement=r"If $|\Phi - \Phi^N| \le K\exp(\epsilon\|u\|^2)\psi(N)$, then "
+    r"$d_H(\mu, \mu^N) \le C\psi(N)$. For truncation, $\psi(N) = N^{-t}$ with any $t < s - d/2$.",
+    tested=r"In $d = 1$ with point data the sharp rate is $\min(2s - 1, s + 1/2)$, in its exact "
+    r"finite-$N$ form. The truncated posterior keeps the prior in its tail.",
+    covers=["DS Theorem 4"],
+    paper={"mesh": 64, "samples": 48_000},
+    hypotheses={"s > d/2": lambda s: s > 0.5},
+)
+def hellinger_approximation(
+    seed: SeedSequence, map: Map, *, s: Smoothness = 2.0, mesh: Mesh = 32, samples: Samples = 3840
+) -> Iterator[Evidence]:
+    line = Case.dirichlet(1, s, mesh, "points")
+    rate, _ = line.rate(hellinger_error, LABEL, samples, seed, map)
+    slope = max(
+        line.slope_of(line.shell_sums(2 * s)), line.slope_of(line.shell_sums(2 * s + 2) ** 0.5)
+    )
+    yield from (rate.at_most(line.paper_slope), rate.near(slope))
+    shells = line.shells(
+        samples // 3, seed, map, truncated_log_likelihood=line.log_likelihood(gain=1.2)
+    )
+    biased = truncation_rate(
+        hellinger_error(shells), "A fixed error in the observations", LABEL, shells.ess
+    )
+    yield biased.near(slope, role="control")
+    plain, seeds = line.log_likelihood(), seed.spawn(3)
+    before, after = (
+        hellinger_error(
+            sample_shells(
+                line.model().but(truncated_log_likelihood=own), line.levels[:3], 16, seeds
+            )
+        ).y
+        for own in (plain, lambda p: plain(p) + 0.1)
+    )
+    yield Values.close(
+        "A constant added to the misfit changes nothing",
+        ["N = 4", "N = 8"],
+        after,
+        before,
+        1e-6 * before,
+    )

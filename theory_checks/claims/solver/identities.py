@@ -1,0 +1,156 @@
+"""Closed forms and exact identities. A rate alone would pass a solver that is wrong by a factor."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.random import SeedSequence
+
+from solvers.arrays import Array
+from solvers.problems.black_box import OURS, Solver
+from solvers.setups import STOKES, Darcy, Robin, formula
+from theory_checks.claims._settings import Mesh
+from theory_checks.evidence.claim import Map, claim
+from theory_checks.evidence.results import Evidence
+from theory_checks.evidence.values import Values
+
+POINTS = np.array([[0.5, 0.5], [0.25, 0.625], [0.75, 0.125], [0.375, 0.875]])
+ALGEBRAIC = 1e-6  # leaves room for an iterative linear solver
+RESOLVED = 0.05
+
+
+def identity(
+    title: str, left: Array, right: Array, tolerance: float = ALGEBRAIC, **fields: Any
+) -> Values:
+    error = np.abs(left - right).max() / np.abs(right).max()
+    return Values.inside(title, "relative difference", error, 0, tolerance, **fields)
+
+
+def closed_form(
+    title: str,
+    solver: Solver,
+    setup: Darcy | Robin,
+    coefficient: str,
+    points: Array,
+    exact: Array,
+    **fields: Any,
+) -> Values:
+    """The tolerance is twice the change from a mesh half as fine, which covers any order ≥ 1."""
+    half = setup.mesh // 2 if isinstance(setup, Darcy) else (setup.mesh[0] // 2, setup.mesh[1] // 2)
+    fine, coarse = (
+        solver(own, formula(coefficient), points) for own in (setup, setup.but(mesh=half))
+    )
+    change = float(np.abs(fine - coarse).max() / np.abs(exact).max())
+    return identity(title, fine, exact, min(2 * change, RESOLVED) + ALGEBRAIC, **fields)
+
+
+def torsion(points: Array) -> Array:
+    """−Δp = 1 on the unit square, as a sine series."""
+    (x, y), k = points.T[:, :, None], np.pi * np.arange(1, 120, 2)
+    layers = 4 * np.sin(k * x) * np.cosh(k * (y - 0.5)) / (k**3 * np.cosh(k / 2))
+    return (x * (1 - x) / 2)[:, 0] - layers.sum(axis=1)
+
+
+@claim(
+    "solver-darcy-identities",
+    "The Darcy solver obeys the equation's exact identities",
+    source="solver",
+    statement=r"For $\phi = 0$, adding $c$ to $u$ scales $p$ by $e^{-c}$. The pressure is linear in "
+    r"$(f, \phi)$. The torsion function and a layered medium are known in closed form.",
+    tested="Identities hold to 1e-6, and closed forms to within the change between two meshes.",
+    equation="darcy",
+)
+def darcy(
+    seed: SeedSequence, map: Map, solver: Solver = OURS, *, mesh: Mesh = 32
+) -> Iterator[Evidence]:
+    square, u = Darcy(mesh=mesh), "sin(5*x) - cos(3*x*y)"
+
+    def p(u: str, **data: str) -> Array:
+        return solver(square.but(**data), formula(u), POINTS)
+
+    yield identity("Adding 1.5 to u", p(f"{u} + 1.5"), np.exp(-1.5) * p(u))
+    yield identity(
+        "The same, if the permeability were 1 + u", p(f"{u} + 1.5"), p(u) / 2.5, role="control"
+    )
+    yield identity("Superposition", p(u, f="-3", phi="x*y"), p(u, f="0", phi="x*y") - 3 * p(u))
+    yield identity("Constant boundary data", p(u, f="0", phi="2"), np.full(len(POINTS), 2))
+    yield closed_form("The torsion function", solver, square, "0", POINTS, torsion(POINTS))
+    for axis, column in zip("xy", POINTS.T, strict=True):
+        layered = square.but(f="0", phi=f"exp(-2*{axis})")
+        yield closed_form(
+            f"Layers along {axis}", solver, layered, f"2*{axis}", POINTS, np.exp(-2 * column)
+        )
+
+
+@claim(
+    "solver-robin-laplace-identities",
+    "The Robin-Laplace solver matches separated solutions",
+    source="solver",
+    statement=r"For constant $\beta$ and $h = \sin kx$, $u$ is a multiple of "
+    r"$\sin kx\,(k\cosh ky + \beta\sinh ky)$. The solution is linear in $h$.",
+    tested="Linearity holds to 1e-6, and closed forms to within the change between two meshes.",
+    equation="robin-laplace",
+)
+def robin_laplace(
+    seed: SeedSequence, map: Map, solver: Solver = OURS, *, mesh: Mesh = 80
+) -> Iterator[Evidence]:
+    slab = Robin(mesh=(mesh, max(mesh // 5, 2)))
+    points, top = POINTS * [1, slab.height], slab.height
+
+    def separated(j: int, beta: float) -> Array:
+        (x, y), k = points.T, j * np.pi
+        flux = k * (k * np.sinh(k * top) + beta * np.cosh(k * top))
+        return np.sin(k * x) * (k * np.cosh(k * y) + beta * np.sinh(k * y)) / flux
+
+    for j, beta in (1, 0.3), (2, 5.0), (3, 40.0):
+        setup = slab.but(h=f"sin({j}*pi*x)")
+        yield closed_form(
+            f"Mode {j}, β = {beta:g}", solver, setup, str(beta), points, separated(j, beta)
+        )
+    yield closed_form(
+        "The same, against the solution for 2β",
+        solver,
+        slab.but(h="sin(1*pi*x)"),
+        "0.3",
+        points,
+        separated(1, 0.6),
+        role="control",
+    )
+    one, two, both = (
+        solver(slab.but(h=h), formula("exp(2*x)"), points) for h in ("1", "x", "2 - 3*x")
+    )
+    yield identity("Superposition", both, 2 * one - 3 * two)
+
+
+@claim(
+    "solver-robin-stokes-identities",
+    "The Robin-Stokes solver matches shear flow, and balances its forces",
+    source="solver",
+    statement=r"For constant $\beta$, body force $(g, 0)$ and top stress $(\tau, 0)$, the flow is "
+    r"$(\tau + gH)(1/\beta + y) - gy^2/2$. For any $\beta$, the basal drag equals the total load.",
+    tested="The shear flow holds to within the change between two meshes, and the balance to 1%.",
+    equation="robin-stokes",
+)
+def robin_stokes(
+    seed: SeedSequence, map: Map, solver: Solver = OURS, *, mesh: Mesh = 40
+) -> Iterator[Evidence]:
+    slab = STOKES.but(mesh=(mesh, max(mesh // 5, 2)), f=("5", "0"), h=("2", "0"))
+    points = POINTS * [1, slab.height]
+    y = points[:, 1]
+
+    def shear(beta: float) -> Array:
+        return np.column_stack([(2 + 5 * slab.height) * (1 / beta + y) - 5 * y**2 / 2, 0 * y])
+
+    for beta in 0.5, 20.0:
+        yield closed_form(f"Shear flow, β = {beta:g}", solver, slab, str(beta), points, shear(beta))
+    yield closed_form(
+        "The same, against the flow for 2β", solver, slab, "0.5", points, shear(1), role="control"
+    )
+    bottom, drag = (
+        np.column_stack([(np.arange(200) + 0.5) / 200, np.zeros(200)]),
+        formula("exp(2*x)"),
+    )
+    velocity = solver(slab.but(f=("5", "5"), h=("6*x*x", "x")), drag, bottom)
+    yield identity(
+        "The drag balances the loads", drag(bottom) @ velocity / 200, np.array([3, 1.5]), 0.01
+    )

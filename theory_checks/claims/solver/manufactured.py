@@ -1,0 +1,87 @@
+"""Each solver converges to exact solutions, at the order of its elements."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from typing import Any
+
+from numpy.random import SeedSequence
+
+from solvers.problems.black_box import OURS, Solver
+from solvers.setups import Darcy
+from theory_checks.claims._settings import Dimensions
+from theory_checks.claims.solver import _manufactured as exact
+from theory_checks.evidence.claim import Map, claim
+from theory_checks.evidence.results import Evidence
+
+DARCY = {
+    **{Darcy(1, degree=degree): (4, 8, 16, 32) for degree in (1, 2, 3, 4)},
+    **{Darcy(2, degree=degree): (4, 8, 16, 32) for degree in (1, 2, 3, 4)},
+    Darcy(2, degree=2, quadrilateral=True): (4, 8, 16, 32),
+    Darcy(3, degree=1): (3, 5, 7, 10, 14),
+    **{Darcy(3, degree=degree): (2, 3, 4, 5, 6) for degree in (2, 3, 4)},
+    Darcy(1, degree=2, domain="torus"): (8, 16, 32, 64),
+    Darcy(2, degree=3, domain="torus"): (4, 8, 16, 32),
+    Darcy(3, degree=2, domain="torus"): (4, 5, 6, 7, 8),
+}
+SLABS = (10, 20, 40, 80)
+DECLARED: dict[str, Any] = {
+    "source": "solver",
+    "tested": "The root mean square error at 500 points, against a solution that SymPy derived. The "
+    "order is bounded from both sides; a user's solver must reach its stated order.",
+}
+
+
+def darcy_case(solver: Solver, setup: Darcy) -> list[Evidence]:
+    cells = "quadrilaterals" if setup.quadrilateral else setup.domain
+    return exact.darcy(setup, with_g=True).convergence(
+        f"d = {setup.d}, degree {setup.degree}, {cells}", solver, DARCY[setup]
+    )
+
+
+@claim(
+    "solver-darcy-manufactured",
+    "The Darcy solver converges at the order of its elements",
+    statement=r"The error at points falls like $h^{k + 1}$ for elements of degree $k$, with a "
+    r"varying coefficient, sources and boundary data, and on the torus.",
+    equation="darcy",
+    **DECLARED,
+)
+def darcy(
+    seed: SeedSequence, map: Map, solver: Solver = OURS, *, d: Dimensions = (1, 2, 3)
+) -> Iterator[Evidence]:
+    cases = [setup for setup in DARCY if solver.ours and setup.d in d]
+    yield from chain(*map(partial(darcy_case, solver), cases))
+    plain, meshes = exact.darcy(Darcy(), with_g=False), (8, 16, 32, 64)
+    yield from plain.convergence("The unit square, without g", solver, meshes)
+    yield from plain.convergence("A wrong coefficient", solver, meshes, control=True)
+
+
+@claim(
+    "solver-robin-laplace-manufactured",
+    "The Robin-Laplace solver converges at the order of its elements",
+    statement=r"The error at points falls like $h^{k + 1}$, for a harmonic solution with varying $\beta$.",
+    equation="robin-laplace",
+    **DECLARED,
+)
+def robin_laplace(seed: SeedSequence, map: Map, solver: Solver = OURS) -> Iterator[Evidence]:
+    for degree in (1, 2) if solver.ours else (1,):
+        title = f"Degree {degree}" if solver.ours else "A harmonic solution"
+        yield from exact.robin_laplace(degree).convergence(title, solver, SLABS)
+    yield from exact.robin_laplace(1).convergence(
+        "A wrong coefficient", solver, (*SLABS[1:], 160), control=True
+    )
+
+
+@claim(
+    "solver-robin-stokes-manufactured",
+    "The Robin-Stokes solver converges at the order of its elements",
+    statement=r"The velocity's error at points falls like $h^3$ for Taylor-Hood elements, with varying "
+    r"$\beta$, a body force, and flow through the bottom.",
+    equation="robin-stokes",
+    **DECLARED,
+)
+def robin_stokes(seed: SeedSequence, map: Map, solver: Solver = OURS) -> Iterator[Evidence]:
+    flow = exact.robin_stokes()
+    yield from flow.convergence("A stream function", solver, SLABS)
+    yield from flow.convergence("A wrong coefficient", solver, SLABS, control=True)

@@ -1,0 +1,115 @@
+"""Coupled samples of a model whose prior is truncated at N, and at the next level N′.
+
+Each draw of the modes up to N is solved three times: alone, and with the shell of modes from N to
+N′ added and subtracted. The term linear in the shell then cancels from the weak error.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from numpy.random import SeedSequence, default_rng
+
+from solvers.arrays import Array
+from solvers.errors import InputError
+from theory_checks.evidence.claim import Map
+
+type LogLikelihood = Callable[[Array], Array]
+
+CHUNK = 64  # draws solved at once; bounds the memory
+REPLICATES = 24
+
+
+@dataclass(frozen=True)
+class Truncated:
+    """A model under the prior N(mean, diag(std²)). Truncation at N keeps the terms of level ≤ N."""
+
+    solve: Callable[[Array], Array]  # (n, dim) → outputs (n, k)
+    std: Array
+    level: Array
+    embed: Callable[[], Any] | None = None  # gives the matrix R with ‖output‖ = |R·output|
+    log_likelihood: LogLikelihood | None = None  # of outputs; None studies the prior
+    truncated_log_likelihood: LogLikelihood | None = None  # for the level N, if it differs
+    mean: Array | float = 0.0
+
+    def but(self, **changes: Any) -> Self:
+        return replace(self, **changes)
+
+    def embedded(self, outputs: Array) -> Array:
+        return outputs if self.embed is None else (self.embed() @ outputs.T).T
+
+    def shell_variances(self, levels: Sequence[int]) -> Array:
+        return np.diff([np.sum(self.std[self.level <= n] ** 2) for n in levels])
+
+    def triples(
+        self, levels: Sequence[int], n: int, seed: SeedSequence
+    ) -> Iterator[tuple[int, Array, Array]]:
+        """(shell, outputs (3, m, k), weights (3, m)), for the shell left out, added and subtracted."""
+        if np.any(self.shell_variances(levels) <= 0):
+            raise InputError(f"the levels {list(levels)} must rise, each adding terms of the prior")
+        rng = default_rng(seed)
+        for start in range(0, n, CHUNK):
+            x = self.std * rng.standard_normal((min(CHUNK, n - start), len(self.std)))
+            low = x * (self.level <= levels[0])
+            without = self.solve(self.mean + low)
+            for shell, level in enumerate(levels[1:]):
+                high = x * (self.level <= level)
+                added, subtracted = (self.solve(self.mean + z) for z in (high, 2 * low - high))
+                outputs = np.array([without, added, subtracted])
+                logs = [self.log_weights(own)[member > 0] for member, own in enumerate(outputs)]
+                yield shell, outputs, np.exp(logs)
+                low, without = high, added
+
+    def log_weights(self, outputs: Array) -> tuple[Array, Array]:
+        """As the lower level of a pair weighs these outputs, and as the upper level does."""
+        full, lower = self.log_likelihood, self.truncated_log_likelihood
+        upper = np.zeros(len(outputs)) if full is None else full(outputs)
+        return upper if lower is None else lower(outputs), upper
+
+
+@dataclass(frozen=True)
+class Shells:
+    """Sums over the draws of each replicate. Axes: replicate, shell, member of the triple."""
+
+    model: Truncated
+    levels: Sequence[int]
+    weight: Array
+    weight_squared: Array
+    gap: Array  # of (√w − √w₀)², where w₀ is the weight without the shell
+    output: Array  # of w·output, with a further axis
+
+    def first(self, replicates: int) -> Self:
+        sums = ("weight", "weight_squared", "gap", "output")
+        return replace(self, **{name: getattr(self, name)[:replicates] for name in sums})
+
+    @property
+    def ess(self) -> float:
+        return float(np.min(self.weight.sum(axis=0) ** 2 / self.weight_squared.sum(axis=0)))
+
+    def mean(self, shell: int) -> Array:
+        """The mean output with this shell left out."""
+        return self.output[:, shell, 0].sum(axis=0) / self.weight[:, shell, 0].sum()
+
+
+def sample_shells(
+    model: Truncated,
+    levels: Sequence[int],
+    samples: int,
+    seeds: Sequence[SeedSequence],
+    map: Map = map,
+) -> Shells:
+    """`samples` draws for each seed. The same seeds give the same draws on another mesh."""
+    sums = list(map(partial(_replicate, model, levels, samples), seeds))
+    return Shells(model, levels, *(np.array(column) for column in zip(*sums, strict=True)))
+
+
+def _replicate(model: Truncated, levels: Sequence[int], n: int, seed: SeedSequence) -> list[Array]:
+    sums: list[list[Any]] = [[0.0] * (len(levels) - 1) for _ in range(4)]
+    for shell, outputs, w in model.triples(levels, n, seed):
+        gap = (np.sqrt(w) - np.sqrt(w[0])) ** 2
+        terms = w.sum(axis=1), (w**2).sum(axis=1), gap.sum(axis=1), (w[:, None] @ outputs)[:, 0]
+        for total, term in zip(sums, terms, strict=True):
+            total[shell] += term
+    return [np.array(total) for total in sums]

@@ -1,0 +1,82 @@
+"""The truncation and contraction studies in one call, for any Target. Their rates are context:
+state what you expect of one with `Rate.near` or `Rate.at_most`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.random import SeedSequence
+
+from solvers.errors import InputError
+from solvers.posterior.target import Target
+from theory_checks.evidence.claim import Map
+from theory_checks.evidence.rate import Rate
+from theory_checks.studies.contraction import Experiment
+from theory_checks.studies.hellinger import likelihood_of
+from theory_checks.studies.shells import REPLICATES, Truncated, sample_shells
+from theory_checks.studies.truncation import hellinger_error, truncation_rate, weak_error
+
+
+def dyadic_terms(target: Target, terms: Sequence[int] | None) -> list[int]:
+    """`terms`, checked; by default the prior's dimension and up to four halvings of it."""
+    kept = sorted({target.dim >> k for k in range(5)} - {0}) if terms is None else list(terms)
+    if len(kept) < 3 or (np.diff([0, *kept]) <= 0).any() or kept[-1] > target.dim:
+        raise InputError(f"terms must be 3 or more rising counts, up to {target.dim}, not {kept}")
+    return kept
+
+
+def truncation_study(
+    target: Target,
+    seed: SeedSequence | int = 0,
+    map: Map = map,
+    *,
+    terms: Sequence[int] | None = None,
+    samples: int = 960,
+) -> list[Rate]:
+    """Keeping the first N terms: the weak error of the observations under the prior and under
+    the posterior, and the posterior's Hellinger error. Prior draws are reweighted, so data that
+    are very informative leave the last two inconclusive."""
+    kept, seeds = dyadic_terms(target, terms), _sequence(seed).spawn(REPLICATES)
+    prior = Truncated(
+        target.forward, target.prior_std, 1 + np.arange(target.dim), mean=target.prior_mean
+    )
+    plain, weighted = (
+        sample_shells(model, kept, max(samples // REPLICATES, 1), seeds, map)
+        for model in (prior, prior.but(log_likelihood=likelihood_of(target.data, target.noise)))
+    )
+    label = "change in the mean observations"
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return [
+            truncation_rate(weak_error(plain), "Weak error under the prior", label),
+            truncation_rate(
+                weak_error(weighted), "Weak error under the posterior", label, weighted.ess
+            ),
+            truncation_rate(
+                hellinger_error(weighted), "Hellinger error", "Hellinger distance", weighted.ess
+            ),
+        ]
+
+
+def contraction_study(
+    target: Target,
+    seed: SeedSequence | int = 0,
+    map: Map = map,
+    *,
+    repeats: Sequence[float] = (1e2, 1e3, 1e4, 1e5, 1e6),
+    replicates: int = 20,
+) -> list[Rate]:
+    """With N repeats of the target's observations of its truth: the error of the posterior mode
+    in the data, what linearisation predicts for it, and the error in x."""
+    experiment = Experiment(target, repeats)
+    estimates = experiment.estimates(_sequence(seed), map, replicates)
+    in_x = np.linalg.norm(estimates - experiment.truth, axis=-1)
+    return [
+        experiment.rate(
+            experiment.data_error(estimates), "Contraction in the data", "root mean square error"
+        ),
+        experiment.predicted(),
+        experiment.rate(in_x, "Contraction in the parameter", "root mean square error"),
+    ]
+
+
+def _sequence(seed: SeedSequence | int) -> SeedSequence:
+    return seed.spawn(1)[0] if isinstance(seed, SeedSequence) else SeedSequence(seed)
