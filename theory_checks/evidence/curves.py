@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from theory_checks.evidence.bound import Picture
 from theory_checks.evidence.item import Data, Item, Number, Role
 
@@ -29,7 +31,7 @@ class Curves(Item):
     log_x: bool = False
     log_y: bool = False
     curves: list[Curve]
-    pictures: list[Picture] = []  # fields on a grid, drawn beside the curves
+    pictures: list[Picture] = Field(default_factory=list)  # fields, drawn beside the curves
 
     def panels(self) -> list[str]:
         return list(dict.fromkeys(curve.panel for curve in self.curves))

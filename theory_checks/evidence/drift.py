@@ -35,7 +35,7 @@ class Change:
 def compare(old: Results, new: Results) -> list[Change]:
     """Changed verdicts, numbers that drifted, changed settings, and claims that one run lacks."""
     before, after = ({claim.id: claim for claim in run.claims} for run in (old, new))
-    changes = []
+    changes: list[Change] = []
     for id in before | after:
         if id in before and id in after:
             changes += _claim(before[id], after[id], old.seed == new.seed)

@@ -72,7 +72,7 @@ def fit_rate(
     if stderr is None:
         half = stdtrit(freedom, UPPER) * np.sqrt(scatter)
     else:  # scatter beyond the stated errors widens the interval; less never narrows it
-        half = ndtri(UPPER) * np.sqrt(max(scatter, 1))
+        half = ndtri(UPPER) * np.sqrt(np.maximum(scatter, 1))
     half *= np.sqrt(rule**2 @ (1 / weights))
     return Fit(slope, (float(slope - half), float(slope + half)), intercept, x, y, stderr, law)
 

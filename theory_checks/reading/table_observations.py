@@ -10,8 +10,11 @@ from solvers.errors import InputError
 from theory_checks.reading.table import Table
 
 NOISE = ("noise", "sigma", "σ", "sd", "std", "stderr", "error", "uncertainty")
-POSITIONS = {1: [("x", "s", "position", "distance")], 2: [("x", "x1"), ("y", "x2")]}
-VALUES = {
+POSITIONS: dict[int, list[tuple[str, ...]]] = {
+    1: [("x", "s", "position", "distance")],
+    2: [("x", "x1"), ("y", "x2")],
+}
+VALUES: dict[int, list[tuple[str, ...]]] = {
     1: [("value", "u", "p", "pressure", "head", "observed", "observation", "data", "z")],
     2: [("u_x", "v_x", "u1", "u"), ("u_y", "v_y", "u2", "u_z", "v_z", "v", "w")],
 }
@@ -59,9 +62,9 @@ def read_observations(
     return Observations(points, table.columns(roles["value"]), noise, roles)
 
 
-def in_order(table: Table, found: Observations, fixed: Array) -> Array:
-    """The row that holds each of a problem's `fixed` points, to within 0.001."""
-    fixed = fixed.reshape(len(fixed), -1)
+def in_order(table: Table, found: Observations, points: Array | None) -> Array:
+    """The row that holds each of a problem's fixed `points`, to within 0.001."""
+    fixed = np.reshape(np.asarray(points), (-1, found.points.shape[1]))
     if len(found.points) != len(fixed):
         raise InputError(
             f"{table.path} has {len(table)} rows; this problem has {len(fixed)} points"

@@ -24,7 +24,7 @@ def draw_rates(ax: Axes, rates: Sequence[Rate], label: str = "", index: int = 0)
     fitted = shown & ~np.isin(np.arange(len(x)), rate.left_out)
     _scale(ax, rate, x[shown])
     decimals = ".3f" if np.ptp(rate.interval) < 0.02 else ".2f"
-    digits = decimals if 0.1 <= abs(rate.slope) < 100 else ".2g"
+    digits = ".2g" if rate.law == "exponential" and abs(rate.slope) < 0.1 else decimals
     low, high = (signed(end, digits) for end in rate.interval)
     slope = f"{signed(rate.slope, digits)} [{low}, {high}]"
     name = f"{label}: {slope}" if label else "measured" + " ± 2 s.e." * bool(error.any())
@@ -71,7 +71,7 @@ def _scale(ax: Axes, rate: Rate, levels: Array) -> None:
         style.label_logarithmic(ax.xaxis)
         ends = np.log10([levels.min(), levels.max()])
         if np.ptp(ends) > 3:  # even steps along this axis
-            ax.set_xticks(np.unique(10 ** np.round(np.geomspace(*ends, 5))))
+            ax.set_xticks(np.unique(10 ** np.round(np.geomspace(ends[0], ends[1], 5))))
     style.label_axes(ax, rate.x_label, rate.y_label)
 
 
@@ -84,7 +84,8 @@ def _level(t: Array, rate: Rate) -> Array:
 
 def _wedge(ax: Axes, rate: Rate, span: Array, colour: str) -> None:
     """The lines through the fit's middle whose slopes lie in its interval."""
-    t = np.linspace(*abscissa(span, rate.law), 3)
+    first, last = abscissa(span, rate.law)
+    t = np.linspace(first, last, 3)
     middle = rate.intercept + rate.slope * t[1]
     ends = (np.exp(middle + np.clip(end * (t - t[1]), -300, 300)) for end in rate.interval)
     ax.fill_between(_level(t, rate), *ends, color=colour, alpha=0.18, lw=0)
@@ -100,7 +101,7 @@ def _guides(ax: Axes, rates: Sequence[Rate], span: Array, line: Array, above: bo
             continue
         relation = "≤ " if rate.low is None else "≥ " if rate.high is None else ""
         alone = rate.role == "sharp" and all(other.role != "paper" for other in rates)
-        who = "expected" if alone or rate.role == "context" else rate.role
+        who: str = "expected" if alone or rate.role == "context" else rate.role
         who = "printed" if rate.refuted else who
         text = f"{who} {relation * (rate.role != 'context')}{signed(rate.predicted)}"
         if text in ax.get_legend_handles_labels()[1]:

@@ -92,7 +92,7 @@ class _RoundTicks(Locator):
         if whole and gaps and min(gaps) > decades / 10 and sum(gaps) > decades / 2:
             return self.levels
         if decades < 0.9:
-            return MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(low, high).clip(low / 2)
+            return np.maximum(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(low, high), low / 2)
         powers = np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)))
         if decades < 2.2:
             return np.outer(10.0**powers, [1, 2, 5]).ravel()

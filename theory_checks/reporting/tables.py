@@ -113,11 +113,15 @@ def _columns(item: Evidence) -> list[Column]:
             heads = ["panel", "curve", item.x_label, item.y_label, "low", "high", "field", "x", "y"]
             specs = [".6g"] * 9
             for c in item.curves:
-                band = (ends or [None] * len(c.x) for ends in (c.low, c.high))
+                band = (_or_blank(ends, len(c.x)) for ends in (c.low, c.high))
                 points = zip(c.x, c.y, *band, strict=True)
                 rows += [(c.panel or None, c.label, *point, None, None, None) for point in points]
             rows += [(None, label, *[None] * 4, *rest) for label, *rest in _pixels(item.pictures)]
     return [Column(head, [row[i] for row in rows], specs[i]) for i, head in enumerate(heads)]
+
+
+def _or_blank(values: list[float] | None, length: int) -> list[Cell]:
+    return [*values] if values else [None] * length
 
 
 def _pixels(pictures: list[Picture]) -> list[tuple[Cell, ...]]:
@@ -125,6 +129,6 @@ def _pixels(pictures: list[Picture]) -> list[tuple[Cell, ...]]:
         (picture.label, value, x, y)
         for picture in pictures
         for value, (y, x) in zip(
-            picture.values, product(picture.y or [None], picture.x), strict=True
+            picture.values, product(_or_blank(picture.y, 1), picture.x), strict=True
         )
     ]

@@ -1,5 +1,7 @@
 """The rate of a user's own convergence study, as evidence."""
 
+from typing import Any
+
 import numpy as np
 
 from solvers.arrays import Array
@@ -21,5 +23,5 @@ def trimmed_rate(
     kept = straight_part(x, y, stderr, law) if trim else np.ones(len(x), dtype=bool)
     fit = fit_rate(x[kept], y[kept], None if stderr is None else stderr[kept], law=law)
     doubt = misfit(x, y, stderr, law, kept)
-    points = {"x": x, "y": y, "stderr": stderr, "left_out": np.flatnonzero(~kept)}
+    points: dict[str, Any] = {"x": x, "y": y, "stderr": stderr, "left_out": np.flatnonzero(~kept)}
     return Rate.of(fit, **names, **points, doubts=[doubt] if doubt else [])

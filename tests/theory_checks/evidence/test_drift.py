@@ -17,15 +17,16 @@ from theory_checks.evidence.values import Row, Values
 
 X = 2.0 ** np.arange(6)
 NUMBER, TEXT = st.floats(), st.text(max_size=8)
+MAYBE = st.none() | NUMBER
 THREE = st.lists(NUMBER, min_size=3, max_size=3)
 SHARED = {"title": TEXT, "role": st.sampled_from(["paper", "sharp", "control", "context"])}
 ROW = st.builds(Row, label=TEXT, value=NUMBER, stderr=st.none() | st.floats(0, 9), high=st.just(1))
 ITEM = st.one_of(
     st.builds(
         Rate, x=THREE, y=THREE, slope=NUMBER, intercept=NUMBER, interval=st.tuples(NUMBER, NUMBER),
-        high=st.just(0), refined_slope=st.none() | NUMBER, **SHARED,
+        high=st.just(0), refined_slope=MAYBE, **SHARED,
     ),
-    st.builds(Bound, ratios=THREE, witness=st.none() | NUMBER, confirmed=st.none() | NUMBER, **SHARED),
+    st.builds(Bound, ratios=THREE, witness=MAYBE, confirmed=MAYBE, **SHARED),
     st.builds(Values, rows=st.lists(ROW, max_size=3), **SHARED),
     st.builds(
         Curves, title=TEXT, x_label=TEXT, y_label=TEXT,

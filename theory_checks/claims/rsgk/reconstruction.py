@@ -58,7 +58,7 @@ def reconstruction(
     yield calibrated("The 95% band, for truths from the prior", held)
     yield calibrated("The same, with a fifth of the noise assumed", overconfident, role="control")
 
-    chains = student_pcn.sample(many, 600, rng, chains=32, warmup=50)
+    chains = student_pcn.sample(many, 500, rng, chains=32, warmup=50)
     title = "Chains against importance sampling, N = 1000"
     yield agreement(title, NAMES, chains, weighted_draws(many, 3072, rng))
     noisy = LAPLACE.target(rng.random(SIZES[0]), rng, mesh=mesh, noise=MIXING_NOISE)

@@ -31,12 +31,13 @@ def command(
     """Redraw the Robin experiments of RSGK Section 4, or go beyond them."""
     from rich.console import Console
 
+    from theory_checks.evidence.claim import Claim
     from theory_checks.evidence.results import exit_status
     from theory_checks.runner.replay import replay
     from theory_checks.runner.session import Session, summarise
     from theory_checks.studies.section4.trials import TRIALS
 
-    chosen = {}
+    chosen: dict[str, Claim] = {}
     for part in parts or ["figures"]:
         found = {
             id: t for id, t in TRIALS.items() if part == "all" or f"{id}-".startswith(f"{part}-")

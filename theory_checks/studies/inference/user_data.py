@@ -9,7 +9,7 @@ from scipy.special import chdtri
 
 from solvers.arrays import Array
 from solvers.posterior.target import Target
-from theory_checks.evidence.curves import Curve, Curves
+from theory_checks.evidence.curves import Curves
 from theory_checks.evidence.results import Evidence
 from theory_checks.studies.inference import views
 from theory_checks.studies.inference.chains import Chains
@@ -62,9 +62,9 @@ def described(
         x, y = (views.spaced(values, 1000) for values in (fitted, residual))
         yield Curves(
             title="Residuals, and the coefficient",
-            x_label=f"fitted {columns[0]}",
+            x_label="fitted value",
             y_label="residual / noise",
-            curves=[Curve(label="observations", x=x, y=y, style="points")],
+            curves=[views.curve("observations", x, y, style="points")],
             pictures=views.maps(target, chains),
             note=note,
         )

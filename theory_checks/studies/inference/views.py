@@ -1,6 +1,7 @@
 """Figures and tables of a posterior, as evidence."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -19,6 +20,10 @@ BAND = (0.025, 0.975)
 def spaced(array: Array, most: int) -> Array:
     """At most this many of the rows, evenly spaced, with the first and the last."""
     return array[np.linspace(0, len(array) - 1, min(most, len(array))).round().astype(int)]
+
+
+def curve(label: str, x: Any, y: Any, **fields: Any) -> Curve:
+    return Curve(label=label, x=x, y=y, **fields)
 
 
 def convergence(title: str, chains: Chains, ess: int) -> Values:
@@ -50,18 +55,17 @@ def marginals(
         top = 0.0
         for label, chains in runs.items():
             density, edges = np.histogram(chains.flat[:, k], 24, density=True)
-            curves.append(Curve(label=label, x=(edges[1:] + edges[:-1]) / 2, y=density, panel=name))
+            curves.append(curve(label, (edges[1:] + edges[:-1]) / 2, density, panel=name))
             top = max(top, density.max())
         if truth is not None:
-            mark = {"x": [truth[k]] * 2, "y": [0, top]}
-            curves.append(Curve(label="truth", style="dashed", panel=name, **mark))
+            curves.append(curve("truth", [truth[k]] * 2, [0, top], style="dashed", panel=name))
     return Curves(title=title, x_label="coefficient", y_label="density", curves=curves)
 
 
 def traces(title: str, names: Sequence[str], chains: Chains) -> Curves:
     kept = spaced(np.arange(chains.draws.shape[1]), 250)
     curves = [
-        Curve(label=f"chain {c + 1}", x=kept, y=chains.draws[c, kept, k], panel=name)
+        curve(f"chain {c + 1}", kept, chains.draws[c, kept, k], panel=name)
         for k, name in enumerate(names[:SHOWN])
         for c in range(2)
     ]
@@ -78,33 +82,33 @@ def band(target: Target, chains: Chains, panel: str = "") -> list[Curve]:
     kept = along(target)
     x, fitted = target.field_points[kept, 0], target.field(chains.flat.mean(axis=0))[kept]
     low, high = np.quantile(target.field(spaced(chains.flat, 4000))[:, kept], BAND, axis=0)
-    curves = [Curve(label="at the mean, 95% band", x=x, y=fitted, low=low, high=high, panel=panel)]
+    curves = [curve("at the mean, 95% band", x, fitted, low=low, high=high, panel=panel)]
     if target.truth is not None:
         true = target.field(target.truth)[kept]
-        curves.append(Curve(label="truth", x=x, y=true, style="dashed", panel=panel))
+        curves.append(curve("truth", x, true, style="dashed", panel=panel))
     return curves
 
 
 def maps(target: Target, chains: Chains) -> list[Picture]:
-    """The mean and the deviation of the log coefficient on the unit square."""
+    """The mean and the deviation of ln a, for the coefficient a on the unit square."""
     grid = (np.arange(48) + 0.5) / 48
     cells = np.stack(np.meshgrid(grid, grid), axis=-1).reshape(-1, 2)
     nearest = KDTree(target.field_points).query(cells)[1]
     fields = np.log([target.field(x)[nearest] for x in spaced(chains.flat, 400)])
     return [
-        Picture(label=f"{name} of ln(coefficient)", x=grid, y=grid, values=values)
+        Picture(label=f"{name} of ln a", x=list(grid), y=list(grid), values=list(values))
         for name, values in (("mean", fields.mean(axis=0)), ("sd", fields.std(axis=0)))
     ]
 
 
 def on_surface(
-    target: Target, values: Array, label: str, panels: Sequence[str], **fields: object
+    target: Target, values: Array, label: str, panels: Sequence[str], **fields: Any
 ) -> list[Curve]:
     """Values at the observation points against position, a panel for each component."""
     assert target.points is not None
     kept = spaced(np.argsort(target.points.ravel()), 1000)
     columns = values.reshape(len(target.points), -1)[kept].T
     return [
-        Curve(label=label, x=target.points.ravel()[kept], y=y, panel=panel, **fields)
+        curve(label, target.points.ravel()[kept], y, panel=panel, **fields)
         for panel, y in zip(panels, columns, strict=True)
     ]
