@@ -49,7 +49,7 @@ class Bound(Item):
 
     def reservations(self) -> list[str]:
         found = super().reservations()
-        if self.left_out > len(self.ratios):
+        if self.left_out > len(self.ratios) and not self.largest > 1 + self.tolerance:
             found.append(f"{self.left_out} inputs, most of them, were lost in the solver's error")
         direct = self.confirmed
         if direct is not None and not math.isclose(direct, self.largest, rel_tol=1e-5):
