@@ -52,7 +52,7 @@ class Experiment:
         levels = finite(self.repeats, "repeats")
         if levels.ndim != 1 or len(levels) < 3 or levels[0] <= 0 or (np.diff(levels) <= 0).any():
             raise InputError("repeats must be at least 3 positive numbers, in increasing order")
-        if np.shape(self.target.truth) != (self.target.dim,):
+        if self.truth.shape != (self.target.dim,):
             raise InputError(f"the target needs a truth of {self.target.dim} numbers: use .but()")
 
     @property

@@ -66,7 +66,7 @@ def test_bad_input_is_named():
 
 
 def test_importance_sampling_finds_the_mean_of_a_thin_curved_ridge():
-    """With x₀ = 1 − 0.2x₁² nearly exact, x₁ has a density of its own, and quadrature has the mean."""
+    """With x₀ = 1 − 0.2x₁² nearly exact, quadrature in x₁ alone gives the mean."""
     model = CallableModel(lambda x: x[0] + 0.2 * x[1] ** 2)
     posterior = Target(model, np.zeros(2), np.ones(2), np.ones(1), np.array(1e-4))
     at = laplace(posterior)

@@ -25,7 +25,7 @@ GAPS = np.array([0.01, 1.0, 5.0])
 
 
 def squared_hellinger(gaps: Array, noise: float) -> Array:
-    """Between the laws of Y at a point, for each gap in 𝒢, by quadrature of a Target's likelihood."""
+    """Between two laws of Y, for each gap in 𝒢, by quadrature of a Target's likelihood."""
     zero, one = np.zeros(1), np.ones(1)
     observation = Target(LinearModel(np.eye(1)), zero, one, zero, noise * one)
     y = np.outer(9 * noise + np.abs(gaps) / 2, np.linspace(-1, 1, 61))
@@ -60,7 +60,8 @@ def hellinger_forward(
         first, second = forward(pair)
         gaps = forward.slab.l2 @ (first - second) / root_weights
         distance = np.sqrt(root_weights**2 @ squared_hellinger(gaps, noise))
-        return quotient(distance, forward.l2(first - second) / 2, 100 * forward.l2(first))
+        apart, size = forward.l2(np.array([first - second, first]))
+        return quotient(distance, apart / 2, 100 * size)
 
     title, witness = r"$h \le \frac12 \|\Delta\mathcal{G}\|$", close_constants(0, 0.01)
     yield forward.attack(

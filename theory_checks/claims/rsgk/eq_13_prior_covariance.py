@@ -44,11 +44,12 @@ def covariance(prior: TrigonometricSeries, draws: Array | None = None) -> Array:
     "rsgk-prior-covariance",
     "The priors' covariances are periodised Matérn and Gaussian kernels",
     source="RSGK equations (13) to (18)",
-    statement=r"The covariance at the lag $z$ is $\sum_n m(z + 2\pi n)$, where $m$ is the Matérn or "
-    "the Gaussian kernel.",
-    tested=r"With their constants, $m_1 = (|z|/2)^{\alpha-1/2} K_{\alpha-1/2}(|z|)/(\sqrt\pi\,\Gamma"
-    r"(\alpha))$ and $m_2 = e^{-z^2/(4r)}/\sqrt{4\pi r}$ (see rsgk-erratum-gaussian-kernel), for "
-    "the series and for its draws. The basis of Section 4 is checked too.",
+    statement=r"The covariance at the lag $z$ is $\sum_n m(z + 2\pi n)$, where $m$ is the Matérn "
+    "or the Gaussian kernel.",
+    tested=r"With their constants, $m_1 = (|z|/2)^{\alpha-1/2} "
+    r"K_{\alpha-1/2}(|z|)/(\sqrt\pi\,\Gamma(\alpha))$ and $m_2 = e^{-z^2/(4r)}/\sqrt{4\pi r}$ "
+    "(see rsgk-erratum-gaussian-kernel), for the series and for its draws. The basis of Section "
+    "4 is checked too.",
     covers=["RSGK eqs. 13-18"],
     paper=MORE,
 )

@@ -22,9 +22,9 @@ from theory_checks.evidence.values import Values
     source="RSGK equations (19) to (21)",
     statement=r"Draws are multiplied by $\kappa_N = N^{-1/(4\alpha+2)}$ (Matérn) or $1/\ln N$ "
     r"(squared exponential), so that $\kappa_N \sqrt N \delta_N = 1$.",
-    tested=r"The rescaled problem's log prior is $-\|\theta\|_{\mathcal H}^2/(2\kappa_N^2)$, its draws "
-    r"have $\kappa_N^2$ times the variance, and the identity holds. The effect on the error shows "
-    "in the worst bias of rsgk-posterior-mean-rate.",
+    tested=r"The rescaled problem's log prior is $-\|\theta\|_{\mathcal H}^2/(2\kappa_N^2)$, its "
+    r"draws have $\kappa_N^2$ times the variance, and the identity holds. The effect on the error "
+    "shows in the worst bias of rsgk-posterior-mean-rate.",
     covers=["RSGK eqs. 19-21"],
     paper=MORE,
     hypotheses=IN_H1,

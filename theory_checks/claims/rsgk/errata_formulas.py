@@ -1,4 +1,4 @@
-"""Misprints in RSGK's formulas. Each shows the printed form failing and the corrected one holding."""
+"""Misprints in RSGK's formulas: the printed form fails, and the corrected form holds."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,8 @@ from theory_checks.evidence.values import Values
     "The Gaussian kernel's denominator is 4r",
     "equation (18)",
     printed=r"The inverse Fourier transform of $e^{-4\pi^2 r\xi^2}$ is $Ce^{-s^2/(4r^2)}$.",
-    finding=r"It is $Ce^{-s^2/(4r)}$. The two agree at $r = 1$, and no later result uses the formula.",
+    finding="It is $Ce^{-s^2/(4r)}$. The two agree at $r = 1$, and no later result uses the "
+    "formula.",
     covers=["RSGK eqs. 13-18"],
 )
 def gaussian_kernel(seed: SeedSequence, map: Map) -> Iterator[Values]:
@@ -61,8 +62,9 @@ def density(seed: SeedSequence, map: Map) -> Iterator[Values]:
     "Matérn draws lie in H¹ for α > 3/2",
     "Section 3.1.3",
     printed=r"Take $\alpha > 1$, so that the Matérn prior gives $H^1$ full mass.",
-    finding=r"$E\|\theta\|^2_{H^1} = \sum (1 + k^2)^{1-\alpha}$ is finite only for $\alpha > 3/2$, and "
-    "otherwise a Gaussian draw is almost surely outside. Section 3.1.1 and Theorem 3.1 have 3/2.",
+    finding=r"$E\|\theta\|^2_{H^1} = \sum (1 + k^2)^{1-\alpha}$ is finite only for "
+    r"$\alpha > 3/2$, and otherwise a Gaussian draw is almost surely outside. Section 3.1.1 and "
+    "Theorem 3.1 have 3/2.",
     covers=["RSGK eqs. 19-21"],
 )
 def matern_threshold(seed: SeedSequence, map: Map) -> Iterator[Values]:
@@ -82,8 +84,9 @@ def matern_threshold(seed: SeedSequence, map: Map) -> Iterator[Values]:
     "the proof of equation (41)",
     printed=r"For $\|\theta_i\|_{H^1} \le M$, $\sup|e^{\theta_1} - e^{\theta_2}| \le e^M "
     r"\sup|\theta_1 - \theta_2|$.",
-    finding=r"On $(0,1)$ a multiple of $\cosh x$ has $\sup\theta = cM$, $c = \sqrt{\coth 1} \approx "
-    r"1.146$, so the factor is $e^{cM}$. Equation (41) stands, as its constant is not specified.",
+    finding=r"On $(0,1)$ a multiple of $\cosh x$ has $\sup\theta = cM$, "
+    r"$c = \sqrt{\coth 1} \approx 1.146$, so the factor is $e^{cM}$. Equation (41) stands, as its "
+    "constant is not specified.",
     covers=["RSGK eq. 41"],
 )
 def embedding_constant(seed: SeedSequence, map: Map) -> Iterator[Values]:
@@ -105,8 +108,8 @@ def embedding_constant(seed: SeedSequence, map: Map) -> Iterator[Values]:
     "cauchy-estimate",
     "Cauchy's estimate has a negative power of the radius",
     "the proof of Lemma C.1(ii)",
-    printed=r"$|\partial^k f| \le k!\,(r/4)^{|k|} \sup|f|$, the supremum taken on the circle of radius "
-    "$r/4$.",
+    printed=r"$|\partial^k f| \le k!\,(r/4)^{|k|} \sup|f|$, the supremum taken on the circle of "
+    "radius $r/4$.",
     finding=r"The power is $-|k|$, and the estimate is for the circle's centre: $f = \sin z$ with "
     r"$r = 1$ shows it. The lemma stands, with $M_2 = \max(M_1, 4/r)$.",
     covers=["RSGK Lemma C.1"],
@@ -132,8 +135,8 @@ def cauchy_estimate(seed: SeedSequence, map: Map) -> Iterator[Values]:
     printed=r"$\mathcal{A}_r(\mathbb{T})$ has the weight $e^{rk^2}$ in (11), and $\mathcal{A}_r("
     r"\mathbb{T}^m)$ has $e^{r|k|}$ in Appendix C.",
     finding="A matter of notation: the appendix widens the space on purpose, but at $m = 1$ the "
-    r"symbols coincide and the spaces do not, as $f_k = e^{-r|k|}$ shows. The first lies inside the "
-    "second, which is all that the proofs use.",
+    "symbols coincide and the spaces do not, as $f_k = e^{-r|k|}$ shows. The first lies inside "
+    "the second, which is all that the proofs use.",
     covers=["RSGK eqs. 7-12", "RSGK Lemma C.1"],
 )
 def analytic_weight(seed: SeedSequence, map: Map) -> Iterator[Values]:
@@ -152,9 +155,10 @@ def analytic_weight(seed: SeedSequence, map: Map) -> Iterator[Values]:
     "A square is missing from the small-ball bound",
     "equations (110) and (111)",
     printed=r"$-\ln\Pi_2(\sup|\theta| \le M\delta_N) \le C(r) \ln(1/\delta_N)$.",
-    finding=r"The left side grows like $\ln^{3/2}(1/\delta_N)$, so the logarithm needs the square that "
-    r"it has in (102). The next line, (112), stands for every $C_2 > 0$, since $3/2 < 2$. The check "
-    r"is on the torus; restriction to an interval changes $\ln w_k$ by $O(k)$, and not the law.",
+    finding=r"The left side grows like $\ln^{3/2}(1/\delta_N)$, so the logarithm needs the square "
+    "that it has in (102). The next line, (112), stands for every $C_2 > 0$, since $3/2 < 2$. "
+    r"The check is on the torus; restriction to an interval changes $\ln w_k$ by $O(k)$, and not "
+    "the law.",
     covers=["RSGK Lemma C.4"],
 )
 def small_ball_power(seed: SeedSequence, map: Map) -> Iterator[Values]:

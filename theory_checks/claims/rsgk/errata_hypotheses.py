@@ -49,11 +49,11 @@ def forward_constants(seed: SeedSequence, map: Map) -> Iterator[Values]:
     "stability-constant",
     "The Hölder stability constant needs a lower bound on the flux",
     "Lemma 2.4(ii) and its proof",
-    printed=r"$K_2$ depends on $h$ through the upper bound $M_h$ alone, and $u \ge \eta > 0$ away from "
-    r"the ends of the Robin boundary, with $\eta$ independent of $h$.",
-    finding=r"Dividing $h$ by $n$ keeps Assumption 3, and divides $u$ and the distance of the data by "
-    r"$n$. So $\eta \to 0$, and $K_2$ grows like $n^\sigma$. With constants that depend on $h$, as in "
-    "part (i), this objection falls away; Theorem 3.1 has one fixed $h$.",
+    printed=r"$K_2$ depends on $h$ through the upper bound $M_h$ alone, and $u \ge \eta > 0$ away "
+    r"from the ends of the Robin boundary, with $\eta$ independent of $h$.",
+    finding="Dividing $h$ by $n$ keeps Assumption 3, and divides $u$ and the distance of the "
+    r"data by $n$. So $\eta \to 0$, and $K_2$ grows like $n^\sigma$. With constants that depend "
+    "on $h$, as in part (i), this objection falls away; Theorem 3.1 has one fixed $h$.",
     covers=["RSGK Lemma 2.4(ii)"],
 )
 def stability_constant(seed: SeedSequence, map: Map) -> Iterator[Values]:
@@ -78,9 +78,9 @@ def stability_constant(seed: SeedSequence, map: Map) -> Iterator[Values]:
     "Injectivity needs a load that moves the fluid",
     "Lemma 2.1(iii)",
     printed=r"For any $h$ and $\rho g$ in $L^2$, the surface velocity determines $\theta$.",
-    finding=r"If $h = -p\nu$ on the top and sides, for a hydrostatic pressure $p$ that vanishes on a flat "
-    r"bed, then $u = 0$ for every $\beta$, though neither load is zero. The statement needs a "
-    "hypothesis that makes the fluid slide on its bed. The load of Section 4 does so.",
+    finding=r"If $h = -p\nu$ on the top and sides, for a hydrostatic pressure $p$ that vanishes "
+    r"on a flat bed, then $u = 0$ for every $\beta$, though neither load is zero. The statement "
+    "needs a hypothesis that makes the fluid slide on its bed. The load of Section 4 does so.",
     covers=["RSGK Lemma 2.1(iii)"],
 )
 def injectivity(seed: SeedSequence, map: Map) -> Iterator[Values]:
@@ -99,11 +99,11 @@ def injectivity(seed: SeedSequence, map: Map) -> Iterator[Values]:
     "corner-angle",
     "The corner regularity needs angles of at most π",
     "Lemma A.1 with Assumption 1",
-    printed=r"$u \in H^{1+s}$ for every $s < 1/2$. Assumption 1 does not restrict the angles at which "
-    "the boundary conditions change.",
-    finding=r"At an interior angle $\omega$ the limit is $s < \pi/(2\omega)$, which is under $1/2$ for "
-    r"$\omega > \pi$. The lemma needs $\omega \le \pi$, as in the rectangle of Section 4. Its uses "
-    r"need only some $s > 0$, which every angle allows.",
+    printed=r"$u \in H^{1+s}$ for every $s < 1/2$. Assumption 1 does not restrict the angles at "
+    "which the boundary conditions change.",
+    finding=r"At an interior angle $\omega$ the limit is $s < \pi/(2\omega)$, which is under "
+    r"$1/2$ for $\omega > \pi$. The lemma needs $\omega \le \pi$, as in the rectangle of Section "
+    "4. Its uses need only some $s > 0$, which every angle allows.",
     covers=["RSGK Lemma A.1", "RSGK Assumption 1"],
 )
 def corner_angle(seed: SeedSequence, map: Map) -> Iterator[Values]:

@@ -137,10 +137,10 @@ def stokes_lipschitz(
     "The surface velocity determines the drag",
     source="RSGK Lemma 2.1(iii)",
     statement=r"The map from $\theta \in H^1$ to the surface velocity is injective.",
-    tested="Injectivity on a function space cannot be checked numerically, and it needs a load that "
-    "moves the fluid (rsgk-erratum-injectivity). In its place: for the load of Section 4 the "
-    "Jacobian in five coefficients has full rank, with a least singular value that two meshes agree "
-    r"on; and a constant $\beta$ is recovered exactly from the shear flow.",
+    tested="Injectivity on a function space cannot be checked numerically, and it needs a load "
+    "that moves the fluid (rsgk-erratum-injectivity). In its place: for the load of Section 4 "
+    "the Jacobian in five coefficients has full rank, with a least singular value that two "
+    r"meshes agree on; and a constant $\beta$ is recovered exactly from the shear flow.",
     covers=["RSGK Lemma 2.1(iii)"],
     paper={"mesh": (80, 16)},
 )

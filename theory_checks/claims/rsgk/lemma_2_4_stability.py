@@ -89,9 +89,10 @@ def single(j: int, size: float, height: float) -> ExactPair:
     source="RSGK Lemma 2.4(i)",
     statement=r"On a ball of $H^1$, away from the ends, $\sup|\theta_1 - \theta_2| \le K|\ln t|^"
     r"{-\sigma}$ for some $0 < \sigma < 1$, where $t$ is the $L^2$ distance of the data.",
-    tested=r"$K$ and $\sigma$ are not given, so they cannot be checked. In their place: along exact "
-    r"pairs of bounded $H^1$ norm, $\sup|\theta_1 - \theta_2| \propto J^{-1/2}$ and $|\ln t| \sim "
-    r"\pi H J$. So $\sigma \le 1/2$, and no Hölder estimate holds. Firedrake reproduces $t$.",
+    tested=r"$K$ and $\sigma$ are not given, so they cannot be checked. In their place: along "
+    r"exact pairs of bounded $H^1$ norm, $\sup|\theta_1 - \theta_2| \propto J^{-1/2}$ and "
+    r"$|\ln t| \sim \pi H J$. So $\sigma \le 1/2$, and no Hölder estimate holds. Firedrake "
+    "reproduces $t$.",
     covers=["RSGK Lemma 2.4(i)", "RSGK Assumption 2", "RSGK Assumption 3"],
     paper={"mesh": (200, 40)},
 )
@@ -133,9 +134,10 @@ def stability_log(
     source="RSGK Lemma 2.4(ii)",
     statement=r"For uniformly analytic $\beta$, away from the ends, $\|\theta_1 - \theta_2\|_{L^2} "
     r"\le K t^\sigma$ for some $0 < \sigma < 1$, where $t$ is the $L^2$ distance of the data.",
-    tested=r"$K$ and $\sigma$ are not given, so they cannot be checked. In their place: along exact "
-    r"pairs that are bounded on a strip of half-width $\rho$, the exponent is $\rho/(\rho + H)$. "
-    r"That is a ceiling on $\sigma$; the whole class may need less. Firedrake reproduces $t$.",
+    tested=r"$K$ and $\sigma$ are not given, so they cannot be checked. In their place: along "
+    r"exact pairs that are bounded on a strip of half-width $\rho$, the exponent is "
+    r"$\rho/(\rho + H)$. That is a ceiling on $\sigma$; the whole class may need less. Firedrake "
+    "reproduces $t$.",
     covers=["RSGK Lemma 2.4(ii)", "RSGK Assumption 2", "RSGK Assumption 3"],
     paper={"mesh": (200, 40)},
 )

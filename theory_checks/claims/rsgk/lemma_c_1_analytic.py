@@ -32,8 +32,9 @@ DRAWS = 50
     source="RSGK Lemma C.1",
     statement=r"A ball of $\sum f_k^2 e^{r|k|}$ extends to a strip of half-width $r/4$, bounded by "
     r"$M_1$. The derivatives of $f$ and of $e^f$ grow at most like $n! M^n$.",
-    tested=r"In one variable, with the weight $e^{r|k|}$: $M_1^2 = (1/2\pi + \frac1\pi \sum e^{-rk} "
-    r"\cosh^2(kr/4))\|f\|^2$, which is attained, and $|f^{(n)}| \le n!(4/r)^n M_1$ for $n \le 6$.",
+    tested=r"In one variable, with the weight $e^{r|k|}$: $M_1^2 = (1/2\pi + \frac1\pi \sum "
+    r"e^{-rk} \cosh^2(kr/4))\|f\|^2$, which is attained, and $|f^{(n)}| \le n!(4/r)^n M_1$ for "
+    r"$n \le 6$.",
     covers=["RSGK Lemma C.1"],
     paper={"examples": 2000},
 )

@@ -24,11 +24,12 @@ type Bounds = Callable[[Weights, Array], tuple[Array, Array]]
     "rsgk-metric-entropy",
     "Bounded analytic functions have small metric entropy",
     source="RSGK Lemma C.2",
-    statement=r"Bounded analytic functions of $m$ variables have $\ln N(\rho) \le C L^{1+m}$ in the "
-    r"sup norm, where $L = \ln(1/\rho)$.",
-    tested=r"Covers cannot be counted. In their place, for periodic functions and $m = 1$: a volume "
-    r"bound from below and a grid from above. For the axes $e^{-r|k|/2}$ both tend to $2L^2/r$, so "
-    r"the exponent is sharp. For the axes $e^{-rk^2/2}$ they tend to $\frac43\sqrt{2/r}\,L^{3/2}$.",
+    statement=r"Bounded analytic functions of $m$ variables have $\ln N(\rho) \le C L^{1+m}$ in "
+    r"the sup norm, where $L = \ln(1/\rho)$.",
+    tested="Covers cannot be counted. In their place, for periodic functions and $m = 1$: a "
+    "volume bound from below and a grid from above. For the axes $e^{-r|k|/2}$ both tend to "
+    "$2L^2/r$, so the exponent is sharp. For the axes $e^{-rk^2/2}$ they tend to "
+    r"$\frac43\sqrt{2/r}\,L^{3/2}$.",
     covers=["RSGK Lemma C.2"],
 )
 def metric_entropy(seed: SeedSequence, map: Map, *, r: Decay = 1.0) -> Iterator[Evidence]:
@@ -44,9 +45,9 @@ def metric_entropy(seed: SeedSequence, map: Map, *, r: Decay = 1.0) -> Iterator[
     source="RSGK Lemma C.3",
     statement=r"$\phi = -\ln P(\sup|\theta| \le e^{-L}) \le C L^2$ under the squared exponential "
     "prior, and under the prior of Remark 2.",
-    tested=r"On the torus the ball lies between two boxes, whose probabilities are exact. Both give "
-    r"$\phi \sim \frac43\sqrt{2/r}\,L^{3/2}$, and $2L^2/r$ for the weights of Remark 2 with $m = 1$. "
-    "Restriction to an interval only raises the probability.",
+    tested="On the torus the ball lies between two boxes, whose probabilities are exact. Both "
+    r"give $\phi \sim \frac43\sqrt{2/r}\,L^{3/2}$, and $2L^2/r$ for the weights of Remark 2 with "
+    "$m = 1$. Restriction to an interval only raises the probability.",
     covers=["RSGK Lemma C.3", "RSGK Remark 2"],
 )
 def small_ball(seed: SeedSequence, map: Map, *, r: Decay = 1.0) -> Iterator[Evidence]:

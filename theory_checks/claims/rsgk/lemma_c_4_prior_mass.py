@@ -35,10 +35,10 @@ M0 = 3.0  # for a truth of unit norm, C₁ → ½ and C₂ → M₀²/2, which e
     statement=r"With $N\delta_N^2 = \ln^2 N$, the prior puts mass $e^{-C_1 N\delta_N^2}$ near the "
     r"truth and at most $e^{-C_2 N\delta_N^2}$ outside a regular set, $C_2 > C_1 + 2$, and that "
     r"set's entropy is at most $C N\delta_N^2$.",
-    tested=r"These masses are too small to sample. In their place, the proof's ingredients are "
-    r"bounded exactly for $\ln N$ up to 600: $C_1 \to \frac12\|\theta_0\|^2_{\mathcal H}$, $C_2 \to "
-    r"M_0^2/2$, and the entropy's quotient falls like $(\ln N)^{-1/2}$. With the weights of Remark 2, "
-    r"$m = 1$, the small-ball term tends to $1/(2r)$; $m > 1$ is not checked.",
+    tested="These masses are too small to sample. In their place, the proof's ingredients are "
+    r"bounded exactly for $\ln N$ up to 600: $C_1 \to \frac12\|\theta_0\|^2_{\mathcal H}$, "
+    r"$C_2 \to M_0^2/2$, and the entropy's quotient falls like $(\ln N)^{-1/2}$. With the weights "
+    "of Remark 2, $m = 1$, the small-ball term tends to $1/(2r)$; $m > 1$ is not checked.",
     covers=["RSGK Lemma C.4", "RSGK Remark 2"],
 )
 def prior_mass(seed: SeedSequence, map: Map, *, r: Decay = 1.0) -> Iterator[Evidence]:

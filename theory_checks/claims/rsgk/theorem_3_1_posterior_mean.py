@@ -31,6 +31,7 @@ NORMS: dict[Family, tuple[str, Law]] = {
     "matern": (r"$\sup|\hat\theta - \theta_0|$", "logarithmic"),
     SQUARED: (r"$\|\hat\theta - \theta_0\|_{L^2}$", "algebraic"),
 }
+DRAWS = 256
 LABELS = [f"N = {n:.0e}" for n in SIZES]
 DATA_ERROR = r"$\|\mathcal{G}(\hat\theta) - \mathcal{G}(\theta_0)\|_{L^2}$"
 
@@ -43,16 +44,17 @@ def rms(errors: Array) -> Array:
     "rsgk-posterior-mean-rate",
     "The posterior mean converges to the truth",
     source="RSGK Theorem 3.1",
-    statement=r"Away from the ends the posterior mean converges: in sup norm like $|\ln\delta_N|^"
-    r"{-\sigma}$, $\delta_N = N^{-\alpha/(2\alpha+1)}$, under the Matérn prior; in $L^2$ like "
-    r"$\delta_N^\sigma$, $\delta_N = N^{-1/2}\ln N$, under the squared exponential prior. By Remark "
-    r"1, $\beta$ converges too, with no stated rate.",
-    tested=r"$\sigma$ is not given, so the errors are only required to fall. The rate $\delta_N$ in "
-    r"the data space, which the proof combines with Lemma 2.4, is tested for $N$ from $10^2$ to "
-    r"$10^{12}$ in the white-noise limit, against the linearised problem, for the truth of Section 4, "
-    r"one barely in $H^\alpha$, and the worst in a ball. "
-    "The mode stands in for the mean, as importance sampling confirms. The data come from the same "
-    "mesh, so this tests the statistics and not the discretisation.",
+    statement="Away from the ends the posterior mean converges: in sup norm like "
+    r"$|\ln\delta_N|^{-\sigma}$, $\delta_N = N^{-\alpha/(2\alpha+1)}$, under the Matérn prior; in "
+    r"$L^2$ like $\delta_N^\sigma$, $\delta_N = N^{-1/2}\ln N$, under the squared exponential "
+    r"prior. By Remark 1, $\beta$ converges too, with no stated rate.",
+    tested=r"$\sigma$ is not given, so the errors are only required to fall. The rate $\delta_N$ "
+    "in the data space, which the proof combines with Lemma 2.4, is tested for $N$ from $10^2$ "
+    "to $10^{12}$ in the white-noise limit, against the linearised problem, for the truth of "
+    r"Section 4, one barely in $H^\alpha$, and the worst in a ball. The mode and its image stand "
+    r"in for the posterior means of $\theta$ and $\mathcal{G}(\theta)$, as importance sampling "
+    "confirms. The data come from the same mesh, so this tests the statistics and not the "
+    "discretisation.",
     covers=["RSGK Theorem 3.1(i)", "RSGK Theorem 3.1(ii)", "RSGK Remark 1"],
     paper={"mesh": (200, 40), "modes": 40, "samples": 100},
     hypotheses=IN_H1,
@@ -70,8 +72,8 @@ def posterior_mean_rate(
     matern = Case("Matérn", "matern", alpha, modes, mesh)
     rough = replace(matern, name="Matérn, rough truth", truth=rough_truth(alpha, modes))
     cases = [matern, rough, Case("Squared exponential", SQUARED, r, modes, mesh)]
-    jobs = zip(cases, seed.spawn(len(cases)), strict=True)
-    for items in map(lambda job: list(_convergence(*job, samples)), jobs):
+    seeds = seed.spawn(len(cases))
+    for items in map(lambda i: list(_convergence(cases[i], seeds[i], samples)), range(len(cases))):
         yield from items
     for case in cases[::2]:
         sizes = np.logspace(2, 12, 41)
@@ -105,7 +107,7 @@ def _convergence(case: Case, seed: SeedSequence, samples: int) -> Iterator[Evide
     yield Values.close(
         f"{name}: doubling the modes changes the error little", LABELS, ratio, 1, 0.1
     )
-    yield from _mode_is_mean(case, estimates[0], rms(errors), rng)
+    yield from _mode_is_mean(case, estimates, rng)
     scattered = np.array([case.at_random_points(int(SIZES[1]), x, rng) for x in estimates[:, 1]])
     logs = np.log([experiment.data_error(scattered), data_errors[:, 1]])
     error = np.sqrt(logs.var(axis=1, ddof=1).sum() / samples)
@@ -114,16 +116,21 @@ def _convergence(case: Case, seed: SeedSequence, samples: int) -> Iterator[Evide
     yield Values.close(title, f"{label} at {LABELS[1]}", gap, 0, SIGMAS * error, error)
 
 
-def _mode_is_mean(case: Case, starts: Array, errors: Array, rng: Generator) -> Iterator[Values]:
-    shifts, shares = [], []
-    for n, start, error in zip(SIZES, starts, errors, strict=True):
-        posterior = case.experiment.posterior(n, rng)
+def _mode_is_mean(case: Case, estimates: Array, rng: Generator) -> Iterator[Values]:
+    """For a fresh data set at each N, against the root mean square error of `estimates`."""
+    experiment, found = case.experiment, []
+    for n, start in zip(SIZES, estimates[0], strict=True):
+        posterior = experiment.posterior(n, rng)
         at = laplace(posterior, np.nan_to_num(start))
-        draws = along_ridge(posterior, at, 256, rng)
-        shifts.append(case.error(case.experiment.truth + draws.mean - at.mode) / error)
-        shares.append(draws.ess / 256)
-    title = f"{case.name}: the distance from mode to mean, over the error"
-    yield Values.inside(title, LABELS, shifts, high=0.25)
+        sample = along_ridge(posterior, at, DRAWS, rng)
+        image = sample.weights @ posterior.forward(sample.draws) - posterior.forward(at.mode)
+        shift = case.error(experiment.truth + sample.mean - at.mode)
+        found.append([shift, np.linalg.norm(image), sample.ess / DRAWS])
+    shifts, images, shares = np.array(found).T
+    title = f"{case.name}: from the mode to the mean, over the error"
+    yield Values.inside(title, LABELS, shifts / rms(case.error(estimates)), high=0.15)
+    title = f"{case.name}: the same in the data space"
+    yield Values.inside(title, LABELS, images / rms(experiment.data_error(estimates)), high=0.15)
     title = f"{case.name}: the effective share of the importance sample"
     yield Values.inside(title, LABELS, shares, low=0.5)
 
@@ -135,7 +142,10 @@ def _worst_slope(case: Case, title: str, **fields: Any) -> Rate:
 
 
 def _controls(case: Case, seed: SeedSequence) -> Iterator[Evidence]:
-    experiment = replace(case, kappa=lambda n: n**-0.5).experiment
+    # Its misfit grows like N, and for larger N rounding in it would hide the mode.
+    experiment = replace(
+        case.experiment, repeats=np.logspace(2, 6, 5).tolist(), rescale=lambda n: n**-0.5
+    )
     errors = experiment.data_error(experiment.estimates(seed, replicates=4))
     rate = experiment.rate(errors, r"With $\kappa_N = N^{-1/2}$ the bias stays", DATA_ERROR)
     yield rate.at_most(-case.smoothness / (2 * case.smoothness + 1), 0.03, role="control")
