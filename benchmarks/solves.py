@@ -3,11 +3,17 @@
 Tuned Firedrake reuses its solver object and symbolic factorisation, has its observation matrix
 precomputed, is handed the coefficient ready evaluated, and gets the fastest of PETSc's, CHOLMOD's
 and MUMPS's factorisations. Our time is `target.forward`, from x to the observations.
+Times are processor times. The status is 1 if an answer differs from Firedrake's by more than 1e-8,
+or on an exact path by more than 1e-10. A NAME is part of a row's name, or "growth".
 """
 
-import resource
+import os
+import subprocess
 import sys
-from time import perf_counter, process_time
+import tracemalloc
+from tempfile import TemporaryDirectory
+from time import process_time
+from unittest.mock import patch
 
 import numpy as np
 from rich.console import Console
@@ -27,6 +33,7 @@ WORK = {
     "Robin-Laplace 400×80": ("robin-laplace", {}, 2000, 500),
     "Robin-Laplace 400×80, Matérn": ("robin-laplace", {"prior": "matern"}, 2000, 500),
     "Robin-Stokes 400×80": ("robin-stokes", {}, 5000, 2000),
+    "Robin-Stokes 400×80, Matérn": ("robin-stokes", {"prior": "matern"}, 5000, 2000),
     "Darcy 32²": ("darcy-2d", {"mesh": 32, "modes": 8}, 15, 4),
     "Darcy 64²": ("darcy-2d", {"mesh": 64, "modes": 8}, 10, 2),
     "Darcy 128²": ("darcy-2d", {"mesh": 128, "modes": 8}, 6, 2),
@@ -34,6 +41,13 @@ WORK = {
     "Aristoff-Bangerth": ("aristoff-bangerth", {}, 15, 4),
 }
 BATCH = 1000
+FIRST_ANSWER = """
+import os, theory_checks as tc
+target = tc.problem({problem!r}, **{options!r})
+target.forward(target.prior_mean)
+peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM"))
+print(sum(os.times()[:4]), int(peak.split()[1]) * 1024 / 1e9)
+"""
 rng = np.random.default_rng()  # fresh draws on every run, so none was tuned to
 console = Console(width=150)
 
@@ -64,32 +78,52 @@ def tuned(model: PDEModel, x):
     return best, np.array([observe(values) for values in c])
 
 
-def compare(names):
-    table = Table("work", "set-up", "Firedrake", "batch", "ratio", "aim", "single", "ratio", "aim")
+def first_answer(problem, options):
+    """Processor seconds and peak GB of a new process, up to its first solve."""
+    script = FIRST_ANSWER.format(problem=problem, options=options)
+    printed = subprocess.run([sys.executable, "-c", script], check=True, stdout=subprocess.PIPE)
+    return [float(word) for word in printed.stdout.split()[-2:]]
+
+
+def compare(name):
+    """A row for each of the two tables, and whether the answers were right."""
+    problem, options, *aims = WORK[name]
+    (cold, memory), (warm, _) = first_answer(problem, options), first_answer(problem, options)
+    target, exact, reference = (
+        tc.problem(problem, solver=solver, **options) for solver in ("fast", "exact", "firedrake")
+    )
+    x = target.sample_prior(BATCH, rng)
+    few = x[: 8 if "Stokes" in name else 20]
+    theirs, direct = tuned(reference.model, few)
+    batch, single = seconds(target.forward, [x]) / BATCH, seconds(target.forward, x)
+    gradient = seconds(target.grad_log_likelihood, x) / single
+    errors = [
+        np.max(np.linalg.norm(t.forward(few) - direct, axis=1) / np.linalg.norm(direct, axis=1))
+        for t in (target, exact)
+    ]
+    speed = [name, show(theirs)]
+    for ours, aim in zip((batch, single), aims, strict=True):
+        verdict = "" if theirs / ours >= aim else " missed"
+        speed += [show(ours), f"{theirs / ours:,.{int(aim < 100)}f}×", f"{aim:,}×{verdict}"]
+    speed += [f"{gradient:.1f}", *(f"{error:.0e}" for error in errors)]
+    start = [name, f"{cold:.1f} s", f"{memory:.1f} GB", f"{warm:.1f} s"]
+    return speed, start, errors[0] <= 1e-8 and errors[1] <= 1e-10
+
+
+def compare_all(names):
+    speed = Table("work", "Firedrake", "batch", "ratio", "aim", "single", "ratio", "aim")
     for heading in ("gradient/solve", "error", "exact path's"):
-        table.add_column(heading)
+        speed.add_column(heading)
+    start, wrong = Table("work", "empty cache", "peak memory", "warm cache"), []
     for name in names:
-        problem, options, batch_aim, single_aim = WORK[name]
-        start = perf_counter()
-        target = tc.problem(problem, **options)
-        setup = perf_counter() - start
-        x = target.sample_prior(BATCH, rng)
-        few = x[: 5 if "Stokes" in name else 20]
-        theirs, direct = tuned(tc.problem(problem, solver="firedrake", **options).model, few)
-        batch, single = seconds(target.forward, [x]) / BATCH, seconds(target.forward, x)
-        errors = [
-            np.max(np.linalg.norm(t.forward(few) - direct, axis=1) / np.linalg.norm(direct, axis=1))
-            for t in (target, tc.problem(problem, solver="exact", **options))
-        ]
-        table.add_row(
-            *(name, f"{setup:.1f} s", show(theirs)),
-            *(show(batch), f"{theirs / batch:,.1f}×", f"{batch_aim:,}×"),
-            *(show(single), f"{theirs / single:,.1f}×", f"{single_aim:,}×"),
-            f"{seconds(target.grad_log_likelihood, x) / single:.1f}",
-            *(f"{error:.0e}" for error in errors),
-        )
-    console.print(table)
-    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.1f} GB")
+        with TemporaryDirectory() as folder, patch.dict(os.environ, THEORY_CHECKS_CACHE=folder):
+            row, start_row, right = compare(name)
+        speed.add_row(*row)
+        start.add_row(*start_row)
+        wrong += [] if right else [name]
+    if names:
+        console.print(speed, "From a new process to its first solve:", start)
+    return wrong
 
 
 def growth():
@@ -103,17 +137,28 @@ def growth():
         target = tc.problem("robin-laplace", n_obs=n_obs)
         return seconds(target.log_likelihood, [target.sample_prior(256, rng)], 0.3) / 256
 
+    def memory(n):
+        target = tc.problem("darcy-2d", mesh=32, modes=8)
+        x = target.sample_prior(n, rng)
+        time = seconds(target.log_likelihood, [x], 0.3) / n
+        tracemalloc.start()
+        target.log_likelihood(x)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return f"{n}: {show(time)} in {peak / 1e6:.1f} MB"
+
     table = Table("problem", "grows", "time per sample")
-    for d, meshes in {1: (256, 1024, 4096, 16384), 2: (16, 32, 64, 128), 3: (4, 8, 16, 24)}.items():
-        middle = meshes[2 if d < 3 else 1]
+    for d, meshes in {1: (256, 1024, 4096, 16384), 2: (16, 32, 64, 128), 3: (4, 8, 16, 32)}.items():
+        middle = meshes[2]
         for what, times in (
             ("mesh", {n: darcy(d, n) for n in meshes}),
             (f"modes, at mesh {middle}", {m: darcy(d, middle, modes=m) for m in (2, 4, 8, 16)}),
-            (f"batch, at mesh {middle}", {b: darcy(d, middle, batch=b) for b in (1, 4, 64, 1024)}),
+            (f"batch, at mesh {middle}", {b: darcy(d, middle, batch=b) for b in (1, 4, 64, 256)}),
         ):
             table.add_row(f"Darcy, d = {d}", what, listed(times))
     times = {n: likelihood(n) for n in (100, 1000, 10_000, 100_000)}
     table.add_row("Robin-Laplace likelihood", "observations", listed(times))
+    table.add_row("Darcy 32² likelihood", "samples", ", ".join(map(memory, (1000, 10_000))))
     console.print(table)
 
 
@@ -128,6 +173,10 @@ def listed(times):
 if __name__ == "__main__":
     words = [word.lower() for word in sys.argv[1:]]
     with threadpool_limits(1):
-        compare([name for name in WORK if not words or any(w in name.lower() for w in words)])
+        chosen = [name for name in WORK if not words or any(w in name.lower() for w in words)]
+        if words and not chosen and "growth" not in words:
+            sys.exit(f"nothing is named {words[0]!r}; choose from: {'; '.join(WORK)}; growth")
+        wrong = compare_all(chosen)
         if not words or "growth" in words:
             growth()
+    sys.exit(f"wrong answers: {'; '.join(wrong)}" if wrong else 0)

@@ -8,10 +8,12 @@ from scipy.linalg import lapack
 
 from solvers.arrays import Array
 from solvers.operators.cholesky import Cholesky, Inverse
+from solvers.operators.iterative import ConjugateGradients
 from solvers.operators.packing import WIDTH
 from solvers.operators.system import System
 
 CACHE_BYTES = 2**22  # the factors of one chunk stay near the processor
+ITERATE_ABOVE = 3000  # unknowns in three dimensions, where conjugate gradients win
 
 
 class Operator:
@@ -46,17 +48,19 @@ class Operator:
 
 
 class SparseOperator(Operator):
-    """A linear map from the coefficient to the matrix entries, and one symbolic factorisation."""
+    """A linear map from the coefficient to the matrix entries, and a solver chosen by size."""
 
     def __init__(self, system: System) -> None:
         self.system = system
         free = system.free if system.gauge is None else system.free[1:]
-        self.cholesky = Cholesky(*_entries(system, free), free, system.size)
-        per_block = WIDTH * self.cholesky.bytes_per_sample
+        iterate = system.nodes.shape[1] == 3 and len(free) > ITERATE_ABOVE
+        method = ConjugateGradients if iterate else Cholesky
+        self.solver = method(*_entries(system, free), free, system.size)
+        per_block = WIDTH * self.solver.bytes_per_sample
         self.chunk = WIDTH * max(CACHE_BYTES // per_block, 1)
 
     def factorise(self, c: Array) -> Inverse:
-        inverse, gauge = self.cholesky.factorise(c), self.system.gauge
+        inverse, gauge = self.solver.factorise(c), self.system.gauge
         if gauge is None:
             return inverse
 

@@ -97,6 +97,17 @@ def minimum(_: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def any_less(_: Any, a: Any, b: Any) -> Any:
+    """Whether a < b in some lane."""
+
+    def build(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_ordered("<", *arguments), ir.IntType(a.vector.count))
+        return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+    return types.boolean(a, b), build
+
+
+@intrinsic
 def sqrt(_: Any, a: Any) -> Any:
     return a(a), _llvm("sqrt")
 
