@@ -34,12 +34,16 @@ def convergence(
     def rate(y: Array, title: str, y_label: str = labels[1]) -> Rate:
         return Rate.of(fit_jackknife(x, y[0], y[1:]), title, labels[0], y_label)
 
-    curves = [Curve(label="exact mean", x=x, y=exact.y[0], style="dashed")]
-    rates = [rate(exact.y, f"Exact mean: error against {labels[0]}").but(predicted=theorem)]
+    def beside_theorem(y: Array, name: str) -> Rate:
+        found = rate(y, f"{name}: error against {labels[0]}")
+        return found if theorem is None else found.at_most(theorem, role="context")
+
+    curves = [Curve(label="exact mean", x=x.tolist(), y=exact.y[0], style="dashed")]
+    rates = [beside_theorem(exact.y, "Exact mean")]
     for name, own in found.items():
         y = np.where(own.y[0] > 0, own.y, np.nan)
-        curves.append(Curve(label=name, x=x, y=y[0]))
-        rates.append(rate(y, f"{name}: error against {labels[0]}").but(predicted=theorem))
+        curves.append(Curve(label=name, x=x.tolist(), y=y[0]))
+        rates.append(beside_theorem(y, name))
         ratio = rate(y / exact.y, f"{name}: error over the exact mean's", "ratio of the errors")
         reason = exact.unresolved or own.unresolved
         rates.append(ratio.but(note=f"Not judged: {reason}.") if reason else ratio.near(0.0))

@@ -29,7 +29,7 @@ Study = Literal["efficiency", "scaling", "observations", "truncation", "calibrat
 STUDIES: tuple[Study, ...] = get_args(Study)
 BESIDE = ("pcn", "random-walk", "student-pcn")
 # Where no problem is named, the theorem on observations is tried under its own hypotheses.
-ROBIN = {"mesh": (100, 20), "prior": "matern", "smoothness": 2.0, "modes": 4, "noise": 2.0}
+ROBIN = {"mesh": (100, 20), "prior": "matern", "smoothness": 2.0, "modes": 4, "noise": 1.0}
 
 
 @dataclass(frozen=True)

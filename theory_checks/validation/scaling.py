@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from solvers.arrays import Array
 from solvers.errors import options_of
 from solvers.posterior.target import Target
 from solvers.problems import builder, problem
@@ -70,8 +71,12 @@ def scaling(name: str, caller: Caller, family: Family, rng: Generator, budget: i
         "autocorrelation time",
         note=f"At {short} the chains were too short, and the time is too low." if short else "",
     )
-    curves = (Curve(label=name, x=family.levels, y=y.mean(axis=0)) for y in (times, moves))
-    return Scaling(rate, *curves)
+
+    def curve(samples: Array) -> Curve:
+        y, half = samples.mean(axis=0), 2 * samples.std(axis=0, ddof=1) / np.sqrt(REPLICATES)
+        return Curve(label=name, x=[*family.levels], y=y.tolist(), low=y - half, high=y + half)
+
+    return Scaling(rate, curve(times), curve(moves))
 
 
 def _measure(

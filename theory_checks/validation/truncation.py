@@ -9,7 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
-from numpy.random import Generator, default_rng
+from numpy.random import Generator
 from scipy.special import softmax
 
 from solvers.arrays import Array
@@ -17,6 +17,7 @@ from solvers.posterior.target import Target
 from solvers.problems import problem
 from theory_checks.evidence.fitting import jackknife_error
 from theory_checks.evidence.results import Evidence
+from theory_checks.studies.truncation import debiased_norm
 from theory_checks.validation.calling import Caller
 from theory_checks.validation.convergence import Errors, convergence
 from theory_checks.validation.probe import thinned
@@ -28,8 +29,8 @@ if TYPE_CHECKING:
 PROBLEM = "darcy-1d"  # the rough prior makes the error large enough for a sampler to resolve
 LEVELS, FINEST = np.array([1, 2, 4, 8]), 32
 CALLS = 16
-WANTED = 300  # effective draws in a call, for each unit of N
-NOISE = 0.1
+WANTED = 500  # effective draws in a call, for each unit of N
+NOISE = 0.06  # the relative error beyond which a slope is too rough to judge
 LABELS = "N + ½", "H¹ error of the mean pressure"
 
 
@@ -39,19 +40,19 @@ def truncated(modes: int) -> Target:
 
 
 def truncation(callers: dict[str, Caller], rng: Generator, budget: int) -> list[Evidence]:
-    *means, limit = _exact_means()
+    *exact, limit = _exact_means()
+    shares = budget / CALLS * LEVELS / LEVELS.sum()
 
-    def errors(caller: Caller) -> Errors:
-        shares = budget / CALLS * LEVELS / LEVELS.sum()
-        levels = [_means(caller, *level, rng) for level in zip(LEVELS, shares, strict=True)]
-        y = np.column_stack([_debiased(_gradients(found - limit)) for found in levels])
+    def errors(levels: list[Array]) -> Errors:
+        y = np.column_stack([np.append(*debiased_norm(_gradients(m - limit))) for m in levels])
         resolved = (jackknife_error(y[1:]) < NOISE * y[0]).all()
         return Errors(y, "" if resolved else f"Monte Carlo noise is over {NOISE:.0%} of an error")
 
-    exact = np.linalg.norm(_gradients(np.array(means) - limit), axis=1)
-    found = {name: errors(caller) for name, caller in callers.items()}
-    theorem = 0.5 - STANDARD[PROBLEM]["s"]
-    return convergence(LEVELS + 0.5, LABELS, Errors(np.tile(exact, (CALLS + 1, 1))), found, theorem)
+    found = {
+        name: errors([_means(caller, *level, rng) for level in zip(LEVELS, shares, strict=True)])
+        for name, caller in callers.items()
+    }
+    return convergence(LEVELS + 0.5, LABELS, errors(exact), found, 0.5 - STANDARD[PROBLEM]["s"])
 
 
 def _means(caller: Caller, modes: int, solves: float, rng: Generator) -> Array:
@@ -66,28 +67,21 @@ def _means(caller: Caller, modes: int, solves: float, rng: Generator) -> Array:
 
 
 @cache
-def _exact_means() -> list[Array]:
-    """By importance sampling from the prior, with the same Sobol points at every level."""
+def _exact_means() -> Array:
+    """(levels, replicates, nodes), by weighting prior draws. Levels share their Sobol points."""
     from scipy.stats.qmc import Sobol
 
+    def mean(target: Target, cube: Array) -> Array:
+        x = target.prior_transform(cube[:, : target.dim])
+        return softmax(target.log_likelihood(x)) @ target.solution(x)
+
     targets = [truncated(modes) for modes in (*LEVELS.tolist(), FINEST)]
-    cube = Sobol(targets[-1].dim, bits=32, rng=default_rng(0)).random(2**16) + 2.0**-33
-    points = [target.prior_transform(cube[:, : target.dim]) for target in targets]
-    return [
-        softmax(t.log_likelihood(x)) @ t.solution(x) for t, x in zip(targets, points, strict=True)
-    ]
+    engines = [Sobol(targets[-1].dim, bits=32, rng=seed) for seed in range(CALLS)]
+    cubes = [engine.random(4096) + 2.0**-33 for engine in engines]
+    return np.array([[mean(target, cube) for cube in cubes] for target in targets])
 
 
 def _gradients(pressures: Array) -> Array:
     """Rows whose Euclidean norms are ‖∇p‖."""
     system = cast("PDEModel", truncated(1).model).operator.system
     return np.sqrt(system.weights) * (system.operand @ pressures.T).T
-
-
-def _debiased(errors: Array) -> Array:
-    """The norm of the rows' expectation: from all rows, then with each left out."""
-    products, n = errors @ errors.T, len(errors)
-    np.fill_diagonal(products, 0)
-    total = products.sum()
-    squares = np.append(total / n, (total - 2 * products.sum(axis=1)) / (n - 2)) / (n - 1)
-    return np.sqrt(np.maximum(squares, 0))

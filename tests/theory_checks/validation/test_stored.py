@@ -13,7 +13,7 @@ def draws(exact, linear):
 
 def test_independent_draws(draws, linear):
     tc.validate_draws(draws, linear).assert_passed()
-    shifted = draws + [0, 0.1 * draws[:, 1].std(), 0, 0]
+    shifted = draws + 0.1 * draws.std(axis=0) * [0, 1, 0, 0]
     assert "the mean of coordinate 1 is off by 0." in str(
         result := tc.validate_draws(shifted, linear)
     )

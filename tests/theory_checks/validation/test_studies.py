@@ -80,6 +80,16 @@ def test_benchmark_writes_a_latex_table_of_the_samplers(exact, linear, tmp_path)
     assert any(r"kalman\_50\%" in path.read_text() for path in tmp_path.rglob("*.tex"))
 
 
+def test_the_paper_profile_adds_the_studies(exact, linear, monkeypatch):
+    monkeypatch.setattr("theory_checks.validation.sampler.STUDIES", ("observations",))
+    result = tc.validate(exact, linear, profile="paper")
+    assert [claim.id for claim in result.results.claims] == [
+        "posterior-linear-gaussian",
+        "observations-linear-gaussian",
+    ]
+    assert result.verdict == "pass"
+
+
 def test_bad_benchmarks(exact):
     with pytest.raises(InputError, match="at least one"):
         tc.benchmark({})
