@@ -35,10 +35,19 @@ def draw_ratios(ax: Axes, bound: Bound, label: str = "", index: int = 0) -> None
         )  # fmt: skip
     ax.locator_params(axis="y", nbins=4, integer=True)
     style.label_axes(ax, "left side / right side", "inputs")
+    constant = [f"{p.label} = {style.signed(p.values[0])}" for p in bound.worst if _is_constant(p)]
+    if constant and not label:
+        ax.plot([], [], " ", label=style.plain(f"worst: constant {', '.join(constant)}"))
+
+
+def _is_constant(picture: Picture) -> bool:
+    return len(set(picture.values)) == 1
 
 
 def panels(pictures: Sequence[Picture]) -> list[list[Picture]]:
-    """Coefficients on a line share a panel; the first few on a grid have one each."""
+    """Coefficients on a line share a panel; the first few on a grid have one each. A constant
+    needs none."""
+    pictures = [picture for picture in pictures if not _is_constant(picture)]
     lines = [picture for picture in pictures if picture.y is None]
     grids = [[picture] for picture in pictures if picture.y is not None]
     return ([lines] * bool(lines) + grids)[:2]
@@ -55,7 +64,7 @@ def draw_pictures(ax: Axes, pictures: Sequence[Picture], prefix: str) -> None:
         return
     values = np.reshape(first.values, (len(first.y), len(first.x)))
     ax.pcolormesh(first.x, first.y, values, cmap="cividis", rasterized=True)
-    low, high = (style.signed(end) for end in (np.nanmin(values), np.nanmax(values)))
-    ax.set(xticks=[], yticks=[], xlabel=f"{low} (dark) to {high}", frame_on=False)
+    low, high = (style.signed(end, ".2g") for end in (np.nanmin(values), np.nanmax(values)))
+    ax.set(xticks=[], yticks=[], xlabel=f"dark {low}, light {high}", frame_on=False)
     ax.set_box_aspect(1)
     ax.set_title(style.plain(prefix + first.label, 22))

@@ -1,9 +1,6 @@
 """Everything that one plate contributes to a report: its figure, its data and its table."""
 
-from dataclasses import dataclass, field, replace
-from io import BytesIO
-
-from PIL import Image
+from dataclasses import dataclass, field
 
 from theory_checks.reporting.figures import Look, render
 from theory_checks.reporting.plates import Plate
@@ -30,19 +27,9 @@ def exhibit(plate: Plate, look: Look, preview: bool = False) -> Exhibit:
                 made.files[f"tables/{plate.name}.{name}"] = write(table).encode()
         if kind != "values":
             made.files[f"figures/{plate.name}.csv"] = as_csv(table).encode()
-            needed = dict.fromkeys([*look.formats, *["png"] * preview])
-            drawn = render(plate, replace(look, formats=tuple(needed)))
+            drawn = render(plate, look, preview)
             made.files |= {f"figures/{plate.name}.{name}": drawn[name] for name in look.formats}
-            made.preview = _shrunk(drawn["png"]) if preview else b""
+            made.preview = drawn["png"] if preview else b""
     except (ValueError, IndexError, ArithmeticError, RuntimeError) as error:
         made.trouble = f"{plate.name} cannot be drawn: {' '.join(str(error).split())[:200]}"
     return made
-
-
-def _shrunk(png: bytes) -> bytes:
-    buffer = BytesIO()
-    image = Image.open(BytesIO(png)).convert("RGB")
-    image = image.quantize(64, Image.Quantize.FASTOCTREE)
-    image.putpalette([255 if level > 250 else level for level in image.getpalette() or ()])
-    image.save(buffer, "png")
-    return buffer.getvalue()

@@ -4,9 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
+from typing import cast
 
 import matplotlib.style
 import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
 
 from solvers.errors import InputError, unknown
 from theory_checks.reporting import font
@@ -50,13 +54,25 @@ class Look:
             yield
 
 
-def render(plate: Plate, look: Look) -> dict[str, bytes]:
-    """The figure in each format."""
+def render(plate: Plate, look: Look, preview: bool = False) -> dict[str, bytes]:
+    """The figure in each format. With `preview` there is a PNG, small enough to embed in a page."""
     files = {}
     with look.applied(), np.errstate(all="ignore"):
         figure = compose(plate, WIDTHS[look.width])
-        for name in look.formats:
+        if preview:
+            files["png"] = _palette_png(figure)
+        for name in [name for name in look.formats if name not in files]:
             buffer = BytesIO()
             figure.savefig(buffer, format=name, metadata=METADATA[name])
             files[name] = buffer.getvalue()
     return files
+
+
+def _palette_png(figure: Figure) -> bytes:
+    canvas, buffer = cast(FigureCanvasAgg, figure.canvas), BytesIO()
+    canvas.draw()
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    image = image.quantize(128, Image.Quantize.FASTOCTREE)
+    image.putpalette([255 if level > 250 else level for level in image.getpalette() or ()])
+    image.save(buffer, "png", dpi=(figure.dpi, figure.dpi))
+    return buffer.getvalue()

@@ -1,7 +1,9 @@
-"""Plain Unicode text as LaTeX that pdflatex compiles with no further package."""
+"""Unicode text, with any $formulas$, as LaTeX that pdflatex compiles."""
 
 import re
 import unicodedata
+
+from theory_checks.reporting import formulas
 
 TEXT = {
     **{character: "\\" + character for character in "&%#_"},
@@ -37,7 +39,19 @@ CAPITALS = {"Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi", "Ps
 
 
 def latex(text: str) -> str:
-    pieces = re.findall(r".[\u0300-\u036f]*", unicodedata.normalize("NFD", " ".join(text.split())))
+    return "".join(
+        _formula(piece) if is_formula else _text(piece)
+        for piece, is_formula in formulas.pieces(" ".join(text.split()))
+    )
+
+
+def _formula(formula: str) -> str:
+    spelled = (c if c.isascii() else _character(c).replace("\0", "") for c in formula)
+    return f"${''.join(spelled)}$"
+
+
+def _text(text: str) -> str:
+    pieces = re.findall(r".[\u0300-\u036f]*", unicodedata.normalize("NFD", text))
     # Neighbouring formulas merge, so that x⁻¹ has one superscript.
     joined = "".join(map(_accented, pieces)).replace("\0\0", "")
     for mark in "^_":

@@ -11,6 +11,7 @@ from theory_checks.evidence.curves import Curves
 from theory_checks.reporting import style
 from theory_checks.reporting.axes import draw
 from theory_checks.reporting.bounds import draw_pictures, panels
+from theory_checks.reporting.formulas import printed_length
 from theory_checks.reporting.plates import Plate
 
 WIDE = 5.0  # inches from which panels go side by side
@@ -76,7 +77,9 @@ def _legend(owner: Axes | Figure, ax: Axes, room: float) -> float:
     if not labels:
         return 0
     for columns in range(min(len(labels), 4), 0, -1):
-        parts = np.array_split([max(map(len, text.split("\n"))) for text in labels], columns)
+        parts = np.array_split(
+            [max(map(printed_length, text.split("\n"))) for text in labels], columns
+        )
         if sum(0.056 * part.max() + 0.36 for part in parts) < room - 0.55:
             break
     owner.legend(

@@ -14,9 +14,8 @@ from markupsafe import Markup, escape
 from theory_checks.evidence.drift import Change
 from theory_checks.evidence.results import Results
 from theory_checks.reporting.exhibits import Exhibit
+from theory_checks.reporting.formulas import FORMULA
 from theory_checks.reporting.plates import Plate
-
-FORMULA = re.compile(r"\$\$(.+?)\$\$|\$(?!\s)([^$]+?)(?<!\s)\$(?!\d)", re.DOTALL)
 
 
 def page(
@@ -47,6 +46,8 @@ def page(
 
 def with_mathml(text: str) -> Markup:
     """Text with $TeX$ as HTML. Whatever is not mathematics stays text."""
+    if "$" not in text:
+        return escape(text)
     pieces, position = [], 0
     for match in FORMULA.finditer(text):
         pieces += [escape(text[position : match.start()]), _formula(match)]

@@ -97,17 +97,20 @@ def _guides(ax: Axes, rates: Sequence[Rate], span: Array, line: Array, above: bo
     top = int(line[1] > line[0])
     lift = np.exp(0.07 * max(np.ptp(np.log(line)), 1))
     for rate in rates:
-        if rate.predicted is None:
+        slope, shown = rate.predicted, ""
+        if slope is None and rate.low is not None and rate.high is not None:
+            slope, shown = (rate.low + rate.high) / 2, f" ± {(rate.high - rate.low) / 2:.2g}"
+        if slope is None:
             continue
         relation = "≤ " if rate.low is None else "≥ " if rate.high is None else ""
         alone = rate.role == "sharp" and all(other.role != "paper" for other in rates)
         who: str = "expected" if alone or rate.role == "context" else rate.role
         who = "printed" if rate.refuted else who
-        text = f"{who} {relation * (rate.role != 'context')}{signed(rate.predicted)}"
+        text = f"{who} {relation * (rate.role != 'context')}{signed(slope)}{shown}"
         if text in ax.get_legend_handles_labels()[1]:
             continue
         colour, dashes = OTHER_GUIDE if rate.refuted else GUIDES.get(rate.role, OTHER_GUIDE)
-        guide = line[top] * lift * np.exp(np.clip(rate.predicted * (t - t[top]), -300, 300))
+        guide = line[top] * lift * np.exp(np.clip(slope * (t - t[top]), -300, 300))
         ax.plot(span, guide, color="0.3" if above else colour, ls=dashes, lw=0.9, label=text)
 
 

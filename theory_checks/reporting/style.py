@@ -1,5 +1,6 @@
 """The look of the figures. Series differ in marker and dash as well as in colour."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from itertools import pairwise
@@ -11,6 +12,7 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator, NullLocator
 
 from theory_checks.reporting.font import FAMILY
+from theory_checks.reporting.formulas import pieces, printed_length
 
 WIDTHS = {"one-column": 3.4, "two-column": 7.0}  # inches
 
@@ -22,6 +24,11 @@ DASHES = ("-", "--", "-.", ":")
 RC: dict[str, Any] = {
     "font.family": [FAMILY, "DejaVu Sans", "STIXGeneral"],
     "font.size": 8,
+    "mathtext.fontset": "custom",
+    "mathtext.default": "rm",
+    "mathtext.fallback": "stixsans",
+    **{f"mathtext.{face}": FAMILY for face in ("rm", "it", "sf", "tt", "bf", "bfit")},
+    "mathtext.cal": "cmsy10",
     "legend.fontsize": 7,
     "legend.frameon": False,
     "axes.titlesize": 8,
@@ -37,8 +44,9 @@ RC: dict[str, Any] = {
     "lines.markersize": 4,
     "savefig.dpi": 300,
 }
-# Whatever the style: TrueType fonts, and the same bytes for the same figure.
-FIXED: dict[str, Any] = {"pdf.fonttype": 42, "svg.hashsalt": "theory-checks"}
+# Whatever the style: TrueType fonts, and the same bytes for the same figure. Without the
+# PostScript setting, Matplotlib embeds a PDF's font twice.
+FIXED: dict[str, Any] = {"pdf.fonttype": 42, "ps.fonttype": 42, "svg.hashsalt": "theory-checks"}
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -56,12 +64,21 @@ def dash(index: int) -> Any:
 
 
 def plain(text: str, width: int = 46) -> str:
-    """Text that Matplotlib shows as it is, wrapped to at most three lines."""
-    return textwrap.fill(text, width, max_lines=3, placeholder="…").replace("$", r"\$")
+    """Text for Matplotlib, wrapped to at most three lines. A formula is not broken."""
+    formulas, words = [], ""
+    for piece, is_formula in pieces(text):
+        formulas += [f"${piece}$"] * is_formula
+        words += "\0" * min(printed_length(piece) + 1, width) + "\1" if is_formula else piece
+    wrapped = textwrap.fill(
+        words, width, max_lines=3, placeholder="…", break_long_words=not formulas
+    )
+    return re.sub(
+        "\0+\1", lambda _: formulas.pop(0) if formulas else "", wrapped.replace("$", r"\$")
+    )
 
 
 def signed(value: float, spec: str = ".3g") -> str:
-    return format(value + 0.0, spec).replace("-", "−")
+    return format(value, f"z{spec}").replace("-", "−")
 
 
 def label_axes(ax: Axes, x_label: str, y_label: str) -> None:

@@ -12,8 +12,11 @@ from theory_checks.evidence.curves import Curves
 from theory_checks.evidence.rate import Rate
 from theory_checks.evidence.results import Evidence
 from theory_checks.evidence.values import Values
+from theory_checks.reporting.formulas import pieces
 from theory_checks.reporting.latex import latex
 from theory_checks.reporting.plates import Plate
+
+SIGNS = {r"\|": r"\Vert ", "|": r"\vert ", "<": r"\lt ", ">": r"\gt "}  # in Markdown's formulas
 
 type Cell = str | float | None
 
@@ -64,7 +67,12 @@ def as_text(table: list[Column]) -> str:
 
 def as_markdown(table: list[Column]) -> str:
     def escaped(text: str) -> str:
-        return re.sub(r"([\\`*_|<>\[\]$&~])", r"\\\1", " ".join(text.split()))
+        return "".join(
+            f"${re.sub(r'\\\||[|<>]', lambda sign: SIGNS[sign[0]], piece).strip()}$"
+            if is_formula
+            else re.sub(r"([\\`*_|<>\[\]$&~])", r"\\\1", piece)
+            for piece, is_formula in pieces(" ".join(text.split()))
+        )
 
     columns = [
         [escaped(c.name), ":--" if c.is_text else "--:", *map(escaped, c.shown())] for c in table

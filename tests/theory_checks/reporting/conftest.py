@@ -22,7 +22,9 @@ def awkward():
 def rate():
     x = 2.0 ** np.arange(2, 8)
     samples = x**-2 * np.random.default_rng(0).normal(1, 0.2, (16, 6))
-    return Rate.of(fit_rate(x, samples=samples), "weak error", "modes N", "‖θ − θ₀‖ in L²")
+    return Rate.of(
+        fit_rate(x, samples=samples), "weak error", r"modes $N + \tfrac12$", "‖θ − θ₀‖ in L²"
+    )
 
 
 @pytest.fixture(scope="session")
@@ -39,7 +41,13 @@ def report(tmp_path_factory, rate):
         evidence=[
             rate.near(-2),
             rate.at_most(-0.5),
-            Values.close(AWKWARD, [AWKWARD, "β ≤ 10⁻³"], [1e-9, np.nan], 0, 1),
+            Values.close(
+                AWKWARD,
+                [AWKWARD, r"β ≤ 10⁻³, $\|θ\| \le 1$, $\input{/leak}$"],
+                [1e-9, np.nan],
+                0,
+                1,
+            ),
             Bound(title="bound", ratios=s, worst=worst, example=AWKWARD),
             Curves(title="curves", x_label=AWKWARD, y_label="y", curves=curves),
         ],

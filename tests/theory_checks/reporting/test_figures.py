@@ -35,6 +35,7 @@ def test_pdflatex_compiles_a_figure_and_tables_with_embedded_fonts(report, rate,
     text = output("pdftotext", "-layout", tmp_path / "paper.pdf", "-")
     for part in ("paper ≤ −0.5", "sharp −2", "observed slope", f"{rate.y[0] * 100:.3f}", "=50%"):
         assert part in text
+    assert "frac" not in text
 
 
 def test_items_with_the_same_points_share_a_figure_whose_csv_has_every_digit(report, rate):

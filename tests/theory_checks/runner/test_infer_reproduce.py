@@ -57,7 +57,7 @@ def test_short_chains_give_status_3_and_a_wrong_noise_a_warning(capsys):
     status, found = inferred(capsys, *given, "--steps", "200", "--sampler", "pcn")
     assert (status, found["verdict"]) == (3, "inconclusive")
     assert all(word in " ".join(found["messages"]) for word in ("R-hat", "ESS", "residuals"))
-    assert "mean of ln" in Path("out/figures/infer-1.csv").read_text()
+    assert "mean of ln a" in Path("out/figures/infer-1.csv").read_text()
 
 
 @pytest.mark.parametrize(
