@@ -13,9 +13,8 @@ import pytest
 PROBE = """<link rel="icon" href="data:,"><pre id="seen"></pre>
 <iframe src="index.html" width="420" height="20000" onload="look(this.contentDocument)"></iframe>
 <script>
-async function look(page) {
+function look(page) {
   const all = selector => [...page.querySelectorAll(selector)];
-  await Promise.allSettled(all("img").map(image => image.decode()));
   const [above, below] = all("mfrac > *").map(part => part.getBoundingClientRect());
   seen.textContent = JSON.stringify({
     title: page.title,
@@ -46,7 +45,7 @@ def seen(report, tmp_path_factory):
         command = [
             "chromium", "--headless", "--no-sandbox", "--disable-gpu", "--no-proxy-server",
             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-            f"--user-data-dir={site / 'profile'}", "--virtual-time-budget=20000", "--dump-dom",
+            f"--user-data-dir={site / 'profile'}", "--dump-dom",
             f"http://127.0.0.1:{server.server_port}/probe.html",
         ]  # fmt: skip
         dom = subprocess.run(
