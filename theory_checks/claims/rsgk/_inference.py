@@ -23,6 +23,11 @@ SIZES = np.logspace(2, 12, 6)
 INTERIOR = np.linspace(0.1, 0.9, 161)
 
 
+def analytic_truth(r: float) -> Array:
+    """The truth of Section 4, damped for r > 1 so that its norm in 𝒜_r stays the same."""
+    return TRUTH * np.exp(-max(r - 1, 0) * np.array([0, 1, 1, 4, 4]) / 2)
+
+
 def rough_truth(alpha: float, modes: int) -> Array:
     """Coefficients that decay barely fast enough for H^α."""
     k = (np.arange(2 * modes + 1) + 1) // 2

@@ -14,6 +14,7 @@ Mesh = Annotated[
     Field(description="cells along and across the slab"),
 ]
 Height = Annotated[float, Field(ge=0.05, le=0.5, description="thickness H of the slab")]
+ThinHeight = Annotated[Height, Field(ge=0.1, le=0.3)]  # where a mesh resolves the bed's effect
 Floor = Annotated[float, Field(ge=0.01, le=10, description="m, in β = m + exp θ")]
 Radius = Annotated[float, Field(ge=1, le=5, description="M, the radius of the class of θ")]
 Examples = Annotated[int, Field(ge=20, le=100_000, description="inputs that a search generates")]

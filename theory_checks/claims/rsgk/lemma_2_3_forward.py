@@ -15,7 +15,7 @@ from numpy.random import SeedSequence
 
 from solvers.setups import Robin
 from theory_checks.claims.rsgk._forward import SINE, Forward, control, sup
-from theory_checks.claims.rsgk._settings import Examples, Floor, Height, Mesh, Radius
+from theory_checks.claims.rsgk._settings import Examples, Floor, Height, Mesh, Radius, ThinHeight
 from theory_checks.claims.rsgk._sines import Sines
 from theory_checks.evidence.bound import Bound
 from theory_checks.evidence.claim import Map, claim
@@ -52,7 +52,7 @@ def forward_bound(
     map: Map,
     *,
     mesh: Mesh = (100, 20),
-    height: Height = 0.2,
+    height: ThinHeight = 0.2,
     floor: Floor = 0.1,
     radius: Radius = 4.0,
     examples: Examples = 100,

@@ -6,18 +6,16 @@ constant w̄ = exp ∫ln(e^θu), over the bottom.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated
 
 import numpy as np
 from numpy.random import SeedSequence
-from pydantic import Field
 
 from solvers.arrays import Array
 from solvers.posterior.pde import PDEModel
 from solvers.priors.series import DenseBasis
 from solvers.setups import Robin
 from theory_checks.claims.rsgk._forward import Forward, section_4_truth
-from theory_checks.claims.rsgk._settings import Mesh
+from theory_checks.claims.rsgk._settings import Mesh, ThinHeight
 from theory_checks.evidence.claim import Map, claim
 from theory_checks.evidence.rate import Rate
 from theory_checks.evidence.results import Evidence
@@ -39,7 +37,7 @@ def singular_values(
     map: Map,
     *,
     mesh: Mesh = (100, 20),
-    height: Annotated[float, Field(ge=0.1, le=0.3, description="thickness H of the slab")] = 0.2,
+    height: ThinHeight = 0.2,
 ) -> Iterator[Evidence]:
     def decay(title: str, forward: Forward, on_top: bool = True) -> tuple[Rate, Array]:
         """The slope of ln(jσ_j) for 2 ≤ jH ≤ 5, where σ_j/σ₁ stays above 1e-10, and σ_j/formula."""

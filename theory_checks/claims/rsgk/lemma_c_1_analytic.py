@@ -78,5 +78,6 @@ def analytic_extension(
 
     cases, witness = st.lists(NUMBER, min_size=1, max_size=15), extremal.round(9).tolist()
     yield attack("The bound on the strip", cases, ratio, seed, examples=examples, witness=witness)
-    title = r"Matérn draws in the unit ball of $H^1$"
-    yield three_parts(title, unit(rough.sample(DRAWS, rng), (1.0 + k**2) ** -0.5), role="control")
+    title = r"Matérn draws and single waves in the unit ball of $H^1$"
+    draws = np.vstack([rough.sample(DRAWS, rng), np.eye(len(k))[-40:]])
+    yield three_parts(title, unit(draws, (1.0 + k**2) ** -0.5), role="control")

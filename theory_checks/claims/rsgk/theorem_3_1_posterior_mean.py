@@ -16,7 +16,7 @@ from pydantic import Field
 from solvers.arrays import Array
 from solvers.posterior.laplace import laplace
 from solvers.priors.robin import Family
-from theory_checks.claims.rsgk._inference import NOISE, SIZES, Case, rough_truth
+from theory_checks.claims.rsgk._inference import NOISE, SIZES, Case, analytic_truth, rough_truth
 from theory_checks.claims.rsgk._priors import SQUARED, target_rate
 from theory_checks.claims.rsgk._settings import IN_H1, SIGMAS, SOME, Alpha, Decay, Mesh
 from theory_checks.evidence.bound import Bound
@@ -71,7 +71,7 @@ def posterior_mean_rate(
 ) -> Iterator[Evidence]:
     matern = Case("Matérn", "matern", alpha, modes, mesh)
     rough = replace(matern, name="Matérn, rough truth", truth=rough_truth(alpha, modes))
-    cases = [matern, rough, Case("Squared exponential", SQUARED, r, modes, mesh)]
+    cases = [matern, rough, Case("Squared exponential", SQUARED, r, modes, mesh, analytic_truth(r))]
     seeds = seed.spawn(len(cases))
     for items in map(lambda i: list(_convergence(cases[i], seeds[i], samples)), range(len(cases))):
         yield from items
