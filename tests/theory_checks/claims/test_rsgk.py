@@ -14,7 +14,7 @@ from solvers.problems.slab import Slab
 from solvers.setups import Robin
 from theory_checks.claims import rsgk
 from theory_checks.claims.rsgk._boxes import Weights
-from theory_checks.claims.rsgk._forward import section_4_truth
+from theory_checks.claims.rsgk._forward import Forward, section_4_truth
 from theory_checks.claims.rsgk._sines import Sines, midpoints
 from theory_checks.claims.rsgk.lemma_2_4_stability import packet
 from theory_checks.evidence.claim import Claim
@@ -56,8 +56,15 @@ def test_the_series_for_a_varying_coefficient_reduces_to_the_closed_form():
     sines = Sines(0.2)
     h = sines.coefficients(Robin.h)
     assert sines.top(lambda x: 0 * x + 3, h) == pytest.approx(sines.gain(3) * h, abs=1e-12)
-    trace = sines.top(lambda x: np.exp(section_4_truth(x)), h) @ sines.at(np.array([1, 2, 3]) / 4)
-    assert trace == pytest.approx([3.83, 5.36, 4.49], abs=0.005)
+
+
+def test_the_series_agrees_with_quadratic_elements():
+    sines, x = Sines(0.2), np.array([0.25, 0.5, 0.75])
+    series = sines.top(lambda x: np.exp(section_4_truth(x)), sines.coefficients(Robin.h))
+    forward = Forward(Robin(mesh=(100, 20), degree=2))
+    assert series @ sines.at(x) == pytest.approx(
+        forward.slab.at(x) @ forward(section_4_truth)[0], abs=1e-4
+    )
 
 
 def test_the_fast_transform_of_a_packet_is_its_direct_sum():

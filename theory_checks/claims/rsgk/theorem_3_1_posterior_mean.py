@@ -90,7 +90,10 @@ def _convergence(case: Case, seed: SeedSequence, samples: int) -> Iterator[Evide
     estimates = experiment.estimates(seed, replicates=samples)
     errors, data_errors = case.error(estimates), experiment.data_error(estimates)
     norm, law = NORMS[case.family]
-    yield experiment.rate(errors, f"{name}: the error in the coefficient", norm, law).at_most(-SOME)
+    rate = experiment.rate(errors, f"{name}: the error in the coefficient", norm, law)
+    yield rate.at_most(
+        -SOME, note="The theorem gives a bound, so the points need not lie on a line."
+    )
     first, *_, last = rms(case.error(estimates, np.exp))
     title, label = rf"{name}: the error in $\beta$ falls too", "at the last N, over the first"
     yield Values.inside(title, label, last / first, high=0.5, role="paper")
