@@ -82,9 +82,11 @@ def _legend(owner: Axes | Figure, ax: Axes, room: float) -> float:
         )
         if sum(0.056 * part.max() + 0.36 for part in parts) < room - 0.55:
             break
-    owner.legend(
+    legend = owner.legend(
         handles, labels, loc="lower right" if owner is ax else "upper right", ncols=columns,
         bbox_to_anchor=(1, 1), borderaxespad=0.2, borderpad=0.1, columnspacing=1.2,
         labelspacing=0.3, handletextpad=0.5,
     )  # fmt: skip
+    for line in legend.get_lines():
+        line.set(linewidth=max(line.get_linewidth(), 0.9), markersize=4)
     return 0.13 * np.ceil(sum(1 + text.count("\n") for text in labels) / columns)

@@ -24,7 +24,7 @@ def command(
     out: Annotated[Path, Option(help="The report's folder.")] = Path("reports/reproduce"),
     settings: Annotated[
         list[str] | None,
-        Option("--set", metavar="NAME=VALUE", help="mesh, ess, replicates or data_sets."),
+        Option("--set", metavar="NAME=VALUE", help="mesh, ess, pcn, replicates or data_sets."),
     ] = None,
     workers: Annotated[int | None, Option(help="Processes; by default, one a core.")] = None,
 ) -> int:

@@ -32,12 +32,19 @@ GRID = (np.arange(200) + 0.5) / 200
 
 
 def figures(
-    case: Case, seed: SeedSequence, map: Map, *, mesh: Mesh = (400, 80), ess: Count = 1000
+    case: Case,
+    seed: SeedSequence,
+    map: Map,
+    *,
+    mesh: Mesh = (400, 80),
+    ess: Count = 1000,
+    pcn: bool = False,
 ) -> Iterator[Evidence]:
     """Observations, marginals, β with its 95% band, and traces, for N = 100 and 1000."""
     rng, names = default_rng(seed), cases.coefficient_names(len(TRUTH))
     targets = {f"N = {n}": case.target(rng.random(n), rng, mesh=mesh) for n in SIZES}
-    runs = {n: converge(target, rng, "student-pcn", ess) for n, target in targets.items()}
+    sampler = "student-pcn" if pcn or case != cases.STOKES else "auto"  # Stokes solves cost most
+    runs = {n: converge(target, rng, sampler, ess) for n, target in targets.items()}
     dense = case.target(GRID, rng, mesh=mesh)
     exact = views.on_surface(dense, dense.forward(TRUTH), "free of noise", case.components)
     for n, target in targets.items():
@@ -50,8 +57,9 @@ def figures(
         yield views.traces(f"Traces, {n}", names, run)
         yield views.convergence(f"Convergence, {n}", run, ess)
         yield views.summary(f"Coefficients, {n}", names, run, TRUTH)
-        sample = weighted_draws(targets[n], 2048, rng)
-        yield agreement(f"The chains against importance sampling, {n}", names, run.draws, sample)
+        if run.sampler == "student-pcn":  # or the two would share their proposals
+            title = f"The chains against importance sampling, {n}"
+            yield agreement(title, names, run.draws, weighted_draws(targets[n], 4096, rng))
     if case == cases.LAPLACE:
         yield from cases.against_published(targets[f"N = {SIZES[1]}"], 40, rng)
 
@@ -60,7 +68,7 @@ def contraction(
     case: Case, seed: SeedSequence, map: Map, *, mesh: Mesh = (100, 20), replicates: Count = 40
 ) -> Iterator[Evidence]:
     """The error of the posterior mean, for N from 100 to 10¹¹."""
-    one = case.target(GRID, default_rng(seed), mesh=mesh, solver="exact")
+    one = case.target(GRID, default_rng(seed), mesh=mesh)
     one = one.but(noise=one.noise * np.sqrt(len(GRID)))  # as much information as one observation
     experiment, late = Experiment(one, DECADES), Experiment(one, DECADES[PARAMETRIC])
     l2 = np.sqrt(np.diag([1, *[0.5] * (one.dim - 1)]))
