@@ -1,4 +1,4 @@
-"""Your own claim:  theory-checks run examples/schroedinger.py,  or  pytest examples/schroedinger.py"""
+"""Your own claim:  theory-checks run examples/schroedinger.py, or the same file under pytest."""
 
 import numpy as np
 

@@ -5,7 +5,7 @@ N′ added and subtracted. The term linear in the shell then cancels from the we
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any, Self
 
@@ -46,10 +46,10 @@ class Truncated:
     def triples(
         self, levels: Sequence[int], n: int, seed: SeedSequence
     ) -> Iterator[tuple[int, Array, Array]]:
-        """(shell, outputs (3, m, k), weights (3, m)), for the shell left out, added and subtracted."""
+        """(shell, outputs (3, m, k), weights (3, m)), with the shell absent, added, subtracted."""
         if np.any(self.shell_variances(levels) <= 0):
             raise InputError(f"the levels {list(levels)} must rise, each adding terms of the prior")
-        rng = default_rng(seed)
+        rng = default_rng([*seed.generate_state(4).tolist(), levels[0]])
         for start in range(0, n, CHUNK):
             x = self.std * rng.standard_normal((min(CHUNK, n - start), len(self.std)))
             low = x * (self.level <= levels[0])
@@ -70,19 +70,28 @@ class Truncated:
 
 
 @dataclass(frozen=True)
-class Shells:
-    """Sums over the draws of each replicate. Axes: replicate, shell, member of the triple."""
+class Plan:
+    """`samples` draws in each replicate. With one seed, plans that share a prior share draws."""
 
     model: Truncated
     levels: Sequence[int]
+    samples: int
+    replicates: int = REPLICATES
+
+
+@dataclass(frozen=True)
+class Shells:
+    """Sums over the draws of each replicate. Axes: replicate, shell, member of the triple."""
+
+    plan: Plan
     weight: Array
     weight_squared: Array
     gap: Array  # of (√w − √w₀)², where w₀ is the weight without the shell
     output: Array  # of w·output, with a further axis
+    odd: Array  # of ½(w₊ − w₋)(output₊ − output₋), which has no members
 
-    def first(self, replicates: int) -> Self:
-        sums = ("weight", "weight_squared", "gap", "output")
-        return replace(self, **{name: getattr(self, name)[:replicates] for name in sums})
+    def first(self, replicates: int) -> "Shells":
+        return Shells(self.plan, *(getattr(self, f.name)[:replicates] for f in fields(self)[1:]))
 
     @property
     def ess(self) -> float:
@@ -93,23 +102,32 @@ class Shells:
         return self.output[:, shell, 0].sum(axis=0) / self.weight[:, shell, 0].sum()
 
 
-def sample_shells(
-    model: Truncated,
-    levels: Sequence[int],
-    samples: int,
-    seeds: Sequence[SeedSequence],
-    map: Map = map,
-) -> Shells:
-    """`samples` draws for each seed. The same seeds give the same draws on another mesh."""
-    sums = list(map(partial(_replicate, model, levels, samples), seeds))
-    return Shells(model, levels, *(np.array(column) for column in zip(*sums, strict=True)))
+def sample_shells(plans: Sequence[Plan], seed: SeedSequence, map: Map = map) -> list[Shells]:
+    seeds = seed.spawn(max(plan.replicates for plan in plans))
+    found = list(map(partial(_replicate, plans), enumerate(seeds)))
+    sums = ([own[i] for own in found[: plan.replicates]] for i, plan in enumerate(plans))
+    return [
+        Shells(plan, *(np.array(column) for column in zip(*own, strict=True)))
+        for plan, own in zip(plans, sums, strict=True)
+    ]
 
 
-def _replicate(model: Truncated, levels: Sequence[int], n: int, seed: SeedSequence) -> list[Array]:
-    sums: list[list[Any]] = [[0.0] * (len(levels) - 1) for _ in range(4)]
-    for shell, outputs, w in model.triples(levels, n, seed):
+def _replicate(plans: Sequence[Plan], task: tuple[int, SeedSequence]) -> list[list[Array]]:
+    return [_sums(plan, task[1]) if task[0] < plan.replicates else [] for plan in plans]
+
+
+def _sums(plan: Plan, seed: SeedSequence) -> list[Array]:
+    sums: list[list[Any]] = [[0.0] * (len(plan.levels) - 1) for _ in range(5)]
+    for shell, outputs, w in plan.model.triples(plan.levels, max(plan.samples, 1), seed):
         gap = (np.sqrt(w) - np.sqrt(w[0])) ** 2
-        terms = w.sum(axis=1), (w**2).sum(axis=1), gap.sum(axis=1), (w[:, None] @ outputs)[:, 0]
+        odd = (w[1] - w[2]) @ (outputs[1] - outputs[2]) / 2
+        terms = (
+            w.sum(axis=1),
+            (w**2).sum(axis=1),
+            gap.sum(axis=1),
+            (w[:, None] @ outputs)[:, 0],
+            odd,
+        )
         for total, term in zip(sums, terms, strict=True):
             total[shell] += term
     return [np.array(total) for total in sums]

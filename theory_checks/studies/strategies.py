@@ -111,8 +111,10 @@ def _fields(shapes: Sequence[str], radius: float, order: float = 0.0) -> st.Sear
     if not 0 < radius < math.inf:
         raise InputError(f"the radius must be positive and finite, not {radius}")
     return st.one_of(
-        st.tuples(*[NUMBER] * SHAPES[shape][1]).map(
-            partial(Field, shape, radius=radius, order=order)
-        )
-        for shape in shapes
+        [
+            st.tuples(*[NUMBER] * SHAPES[shape][1]).map(
+                partial(Field, shape, radius=radius, order=order)
+            )
+            for shape in shapes
+        ]
     )

@@ -12,7 +12,7 @@ from theory_checks.evidence.claim import Map
 from theory_checks.evidence.rate import Rate
 from theory_checks.studies.contraction import Experiment
 from theory_checks.studies.hellinger import likelihood_of
-from theory_checks.studies.shells import REPLICATES, Truncated, sample_shells
+from theory_checks.studies.shells import REPLICATES, Plan, Truncated, sample_shells
 from theory_checks.studies.truncation import hellinger_error, truncation_rate, weak_error
 
 
@@ -35,14 +35,13 @@ def truncation_study(
     """Keeping the first N terms: the weak error of the observations under the prior and under
     the posterior, and the posterior's Hellinger error. Prior draws are reweighted, so data that
     are very informative leave the last two inconclusive."""
-    kept, seeds = dyadic_terms(target, terms), _sequence(seed).spawn(REPLICATES)
+    kept = dyadic_terms(target, terms)
     prior = Truncated(
         target.forward, target.prior_std, 1 + np.arange(target.dim), mean=target.prior_mean
     )
-    plain, weighted = (
-        sample_shells(model, kept, max(samples // REPLICATES, 1), seeds, map)
-        for model in (prior, prior.but(log_likelihood=likelihood_of(target.data, target.noise)))
-    )
+    models = prior, prior.but(log_likelihood=likelihood_of(target.data, target.noise))
+    plans = [Plan(model, kept, samples // REPLICATES) for model in models]
+    plain, weighted = sample_shells(plans, _sequence(seed), map)
     label = "change in the mean observations"
     with np.errstate(invalid="ignore", divide="ignore"):
         return [

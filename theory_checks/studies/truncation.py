@@ -4,7 +4,7 @@ Each error compares a level with the next, and is fitted against N + ½.
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,9 +15,10 @@ from solvers.arrays import Array
 from theory_checks.evidence.claim import Map
 from theory_checks.evidence.fitting import Fit, fit_jackknife, fit_rate
 from theory_checks.evidence.rate import Rate
-from theory_checks.studies.shells import Shells, Truncated, sample_shells
+from theory_checks.studies.shells import Plan, Shells, Truncated
 
 LEAST_ESS = 200
+PILOT = 3  # replicates' worth of draws that choose a covariance's leading direction
 
 
 def abscissae(levels: Sequence[int]) -> Array:
@@ -40,28 +41,23 @@ def debiased_norm(replicates: Array) -> tuple[float, Array]:
     return float(np.sqrt(max(gram.sum() / (n * (n - 1)), 0))), np.sqrt(np.maximum(left_out, 0))
 
 
-def weak_error(shells: Shells) -> Fit:
-    """The norm of the change in the mean output."""
-    found = []
-    for shell in range(len(shells.levels) - 1):
-        weight, output = shells.weight[:, shell], shells.output[:, shell]
-        after = _linearised(output[:, 1:].sum(axis=1), weight[:, 1:].sum(axis=1))
-        change = after - _linearised(output[:, 0], weight[:, 0])
-        found.append(debiased_norm(shells.model.embedded(change)))
-    errors, left_out = zip(*found, strict=True)
-    return fit_jackknife(abscissae(shells.levels), np.array(errors), np.transpose(left_out))
+def weak_error(*parts: Shells, even: bool = False) -> Fit:
+    """The norm of the change in the mean output. Each part holds one or more of the shells.
+
+    With `even`, the data's pull on the shell's own modes, which is odd in them, is left out.
+    """
+
+    def change(shells: Shells, shell: int) -> tuple[float, Array]:
+        weight, output, odd = (own[:, shell] for own in (shells.weight, shells.output, shells.odd))
+        both = weight[:, 1:].sum(axis=1)
+        after = output[:, 1:].sum(axis=1) - odd * even
+        means = _linearised(after, both) - _linearised(output[:, 0], weight[:, 0])
+        return debiased_norm(shells.plan.model.embedded(means))
+
+    return _fitted(parts, change)
 
 
-def undebiased_error(shells: Shells, antithetic: bool) -> Fit:
-    """The mean norm of single replicates' estimates: an upper bound on the weak error, which
-    with few draws is all noise."""
-    means = shells.output / shells.weight[..., None]
-    change = means[:, :, 1 : 2 + antithetic].mean(axis=2) - means[:, :, 0]
-    norms = np.linalg.norm(shells.model.embedded(change.reshape(-1, change.shape[-1])), axis=1)
-    return fit_rate(abscissae(shells.levels), samples=norms.reshape(change.shape[:2]))
-
-
-def hellinger_error(shells: Shells) -> Fit:
+def hellinger_error(*parts: Shells) -> Fit:
     """The Hellinger distance between the two posteriors, each with the prior in its tail."""
 
     def distance(weight: Array, gap: Array) -> Array:
@@ -69,35 +65,47 @@ def hellinger_error(shells: Shells) -> Fit:
         squared = (gap[..., 1:] - (before - after) ** 2) / (2 * before * after)
         return np.sqrt(squared.mean(axis=-1))
 
-    return _jackknifed(shells.levels, distance, shells.weight, shells.gap)
+    return _fitted(parts, lambda own, i: _jackknifed(distance, own.weight[:, i], own.gap[:, i]))
 
 
-def covariance_error(
-    model: Truncated,
-    levels: Sequence[int],
-    samples: int,
-    seeds: Sequence[SeedSequence],
-    map: Map = map,
-) -> tuple[Fit, float]:
-    """The operator norm of the change in the outputs' covariance, and the effective sample size.
+def undebiased_error(shells: Shells, antithetic: bool) -> Fit:
+    """The mean norm of single replicates' estimates: an upper bound on the weak error, which
+    with few draws is all noise."""
+    means = shells.output / shells.weight[..., None]
+    change = means[:, :, 1 : 2 + antithetic].mean(axis=2) - means[:, :, 0]
+    flat = shells.plan.model.embedded(change.reshape(-1, change.shape[-1]))
+    norms = np.linalg.norm(flat, axis=1).reshape(change.shape[:2])
+    return fit_rate(abscissae(shells.plan.levels), samples=norms)
 
-    Draws from the first seed choose each shell's leading direction, and the others measure the
-    change along it. Unlike a sample eigenvalue, this has no upward bias; it is a lower bound.
-    """
-    (directions,) = map(partial(_directions, model, levels, 6 * samples), seeds[:1])
 
-    def moments(x: Array) -> Array:
-        outputs = model.solve(x)
-        along = outputs @ directions.T
-        return np.column_stack([along, along**2, *model.log_weights(outputs)])
-
-    columns = (lambda m: m[:, -1]), (lambda m: m[:, -2])
-    projected = Truncated(moments, model.std, model.level, None, *columns, mean=model.mean)
-    shells, count = sample_shells(projected, levels, samples, seeds[1:], map), len(levels) - 1
-    own = np.arange(count)
-    first, second = (
-        np.stack([shells.output[:, i, :, i + shift] for i in own], 1) for shift in (0, count)
+def projected(plans: Sequence[Plan], seed: SeedSequence, map: Map = map) -> list[Plan]:
+    """The plans for `covariance_error`: pilot draws choose each shell's leading direction, and
+    the new plans output only the components along those, and their squares."""
+    pilot = seed.spawn(1)[0]
+    found = map(
+        lambda plan: _directions(plan.model, plan.levels, PILOT * plan.samples, pilot), plans
     )
+
+    def along(model: Truncated, directions: Array) -> Truncated:
+        def moments(x: Array) -> Array:
+            outputs = model.solve(x)
+            components = outputs @ directions.T
+            return np.column_stack([components, components**2, *model.log_weights(outputs)])
+
+        columns = (lambda m: m[:, -1]), (lambda m: m[:, -2])
+        return Truncated(moments, model.std, model.level, None, *columns, mean=model.mean)
+
+    return [
+        replace(plan, model=along(plan.model, own)) for plan, own in zip(plans, found, strict=True)
+    ]
+
+
+def covariance_error(*parts: Shells) -> Fit:
+    """The operator norm of the change in the outputs' covariance, from `projected` plans.
+
+    Fresh draws measure the change along a direction that others chose. Unlike a sample
+    eigenvalue this has no upward bias; it is a lower bound.
+    """
 
     def change(*sums: Array) -> Array:
         before = [total[..., 0] for total in sums]
@@ -105,7 +113,11 @@ def covariance_error(
         variances = [squares / w - (values / w) ** 2 for w, values, squares in (before, after)]
         return np.abs(variances[1] - variances[0])
 
-    return _jackknifed(levels, change, shells.weight, first, second), shells.ess
+    def of_shell(own: Shells, i: int) -> tuple[float, Array]:
+        first, second = (own.output[:, i, :, j] for j in (i, i + own.weight.shape[1]))
+        return _jackknifed(change, own.weight[:, i], first, second)
+
+    return _fitted(parts, of_shell)
 
 
 def second_order_change(model: Truncated, low: int, high: int, step: float = 0.02) -> Array:
@@ -126,10 +138,17 @@ def _linearised(output: Array, weight: Array) -> Array:
     return mean + (output - np.outer(weight, mean)) / weight.mean()
 
 
-def _jackknifed(levels: Sequence[int], statistic: Callable[..., Array], *sums: Array) -> Fit:
+def _jackknifed(statistic: Callable[..., Array], *sums: Array) -> tuple[float, Array]:
     totals = [own.sum(axis=0) for own in sums]
     left_out = statistic(*(total - own for total, own in zip(totals, sums, strict=True)))
-    return fit_jackknife(abscissae(levels), statistic(*totals), left_out)
+    return float(statistic(*totals)), left_out
+
+
+def _fitted(parts: Sequence[Shells], error: Callable[[Shells, int], tuple[float, Array]]) -> Fit:
+    x = np.concatenate([abscissae(part.plan.levels) for part in parts])
+    found = [error(part, shell) for part in parts for shell in range(part.weight.shape[1])]
+    values, left_out = zip(*found, strict=True)
+    return fit_jackknife(x, np.array(values), np.transpose(left_out))
 
 
 def _directions(model: Truncated, levels: Sequence[int], n: int, seed: SeedSequence) -> Array:

@@ -23,7 +23,8 @@ def mean_square(task):
     n, seed = task
     return np.mean(np.random.default_rng(seed).standard_normal((50, n)).mean(axis=1) ** 2)
 
-@tc.claim("good", "Means converge", paper={"replicates": 60}, hypotheses={"few": lambda replicates: replicates < 70})
+@tc.claim("good", "Means converge", paper={"replicates": 60},
+          hypotheses={"few": lambda replicates: replicates < 70})
 def good(seed, map, *, replicates: int = 40):
     with open("trials.log", "a") as log:
         print("good", file=log)
@@ -210,5 +211,5 @@ def test_list(capsys):
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, theory_checks.runner.cli; print({'numpy', 'pydantic', 'firedrake'} & {*sys.modules})"
+    code = "import sys, theory_checks.runner.cli; print({'numpy', 'firedrake'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

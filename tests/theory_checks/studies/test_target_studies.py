@@ -7,8 +7,8 @@ from numpy.random import SeedSequence
 import theory_checks as tc
 from solvers.errors import InputError
 from theory_checks.fem import equation_of, fd, kernel_prior, laplacian_prior, solution_norm
-from theory_checks.studies.shells import Truncated
-from theory_checks.studies.truncation import covariance_error, debiased_norm
+from theory_checks.studies.shells import Plan, Truncated, sample_shells
+from theory_checks.studies.truncation import covariance_error, debiased_norm, projected
 
 STD = np.arange(1, 65) ** -1.5
 TERMS = [4, 8, 16, 32, 64]
@@ -31,7 +31,8 @@ def test_the_weak_error_of_a_square_is_the_shells_variance():
 
 def test_the_covariance_error_of_the_identity_is_the_top_variance_dropped():
     model = Truncated(lambda x: x, STD, np.arange(1, 65))
-    fit, _ = covariance_error(model, TERMS, 200, SeedSequence(0).spawn(17))
+    seed = SeedSequence(0)
+    fit = covariance_error(*sample_shells(projected([Plan(model, TERMS, 200)], seed), seed))
     assert fit.y == pytest.approx(STD[TERMS[:-1]] ** 2, rel=0.15)
 
 

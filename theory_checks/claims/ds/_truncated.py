@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -18,14 +19,24 @@ from theory_checks.evidence.claim import Map
 from theory_checks.evidence.fitting import Fit, fit_rate
 from theory_checks.evidence.rate import Rate
 from theory_checks.studies.hellinger import likelihood_of
-from theory_checks.studies.shells import REPLICATES, LogLikelihood, Shells, Truncated, sample_shells
-from theory_checks.studies.truncation import abscissae, truncation_rate
+from theory_checks.studies.shells import (
+    REPLICATES,
+    LogLikelihood,
+    Plan,
+    Shells,
+    Truncated,
+    sample_shells,
+)
+from theory_checks.studies.truncation import abscissae, projected, truncation_rate
 
 Observations = Literal["points", "functionals"]
 
 SIDE = 2 * np.pi
 POINTS = SIDE * np.array([[0.25, 0.375], [0.5, 0.5], [0.75, 0.75]])
-DATA = np.array([1.5, 1.3, 1.0])  # as multiples of the observations at u = 0
+NOISE = {1: 0.35, 2: 0.25}  # relative to the observations at u = 0: near their prior spread
+DATA = np.array([-1.5, -1.0, 0.0])  # their distance from those, in units of the noise
+FEW = REPLICATES // 8
+EFFORT = (6, 3, 2, 1)  # in d = 2, each shell's draws relative to the finest one's
 ROUGH_ENOUGH = {"s > d/2": lambda s, d: s > max(d) / 2}
 
 
@@ -40,11 +51,11 @@ class Case:
     def dirichlet(
         cls, d: int, s: float, mesh: int, observations: Observations | None = None
     ) -> Self:
-        """f = 1. In d = 2 the boundary layer needs more than bilinear elements."""
+        """f = 1. In d = 2 the boundary layer needs elements of high degree."""
         if d == 1:
-            return cls(Darcy(1, 32 * mesh, side=SIDE), (4, 8, 16, 32, 64), s, observations)
+            return cls(Darcy(1, 32 * mesh, side=SIDE), (8, 16, 32, 64, 128), s, observations)
         return cls(
-            Darcy(2, mesh, 2, side=SIDE, quadrilateral=True), (1, 2, 4, 8, 16), s, observations
+            Darcy(2, mesh, 4, side=SIDE, quadrilateral=True), (1, 2, 4, 8, 16), s, observations
         )
 
     @property
@@ -78,7 +89,8 @@ class Case:
         """With `gain` times the true observations."""
         dim = _prior(self.setup.d, self.s, self.levels[-1]).dim
         typical = self.observe(self.pressure(np.zeros((1, dim))))[0]
-        of_observations = likelihood_of(data * typical, 0.5 / self.setup.d * typical)
+        noise = NOISE[self.setup.d] * typical
+        of_observations = likelihood_of(typical + data * noise, noise)
         return lambda p: of_observations(gain * self.observe(p))
 
     def shell_sums(self, power: float) -> Array:
@@ -93,37 +105,72 @@ class Case:
         return fit_rate(abscissae(self.levels), prediction).slope
 
     def shells(self, samples: int, seed: SeedSequence, map: Map, **changes: Any) -> Shells:
-        model, each = self.model().but(**changes), max(samples // REPLICATES, 1)
-        return sample_shells(model, self.levels, each, seed.spawn(REPLICATES), map)
+        plan = Plan(self.model().but(**changes), self.levels, samples // REPLICATES)
+        return sample_shells([plan], seed, map)[0]
 
-    def rate(
-        self, error: Callable[[Shells], Fit], label: str, samples: int, seed: SeedSequence, map: Map
-    ) -> tuple[Rate, Shells]:
-        """The error's rate, and how doubling the mesh moves it on a sixth of the same draws."""
-        seeds, each, few = seed.spawn(REPLICATES), samples // REPLICATES, REPLICATES // 6
-        shells = sample_shells(self.model(), self.levels, each, seeds, map)
-        finer = self.remeshed(2 * self.setup.mesh).model()
-        moved = error(sample_shells(finer, self.levels, each, seeds[:few], map)).slope
-        moved -= error(shells.first(few)).slope
-        fit, ess = error(shells), np.inf if self.observations is None else shells.ess
-        return truncation_rate(fit, self.name, label, ess, refined_slope=fit.slope + moved), shells
+    def plans(self, samples: int, refined: bool = False) -> list[Plan]:
+        """In d = 2 the finest shell has a quarter of the draws, and each lower one has more, on a
+        mesh in proportion to its wavenumbers. Refining doubles each mesh, for fewer draws."""
+        factor, replicates = (2, FEW) if refined else (1, REPLICATES)
+        parts = [(self, samples)]
+        if self.setup.d == 2:
+            parts = [
+                (
+                    replace(
+                        self.remeshed(max(self.setup.mesh * high // self.levels[-1], 4)),
+                        levels=(low, high),
+                    ),
+                    effort * samples // 4,
+                )
+                for (low, high), effort in zip(pairwise(self.levels), EFFORT, strict=True)
+            ]
+        return [
+            Plan(
+                own.remeshed(factor * own.setup.mesh).model(),
+                own.levels,
+                n // REPLICATES,
+                replicates,
+            )
+            for own, n in parts
+        ]
+
+    def sample(
+        self, samples: int, seed: SeedSequence, map: Map, covariance: bool = False
+    ) -> "Sampled":
+        plans = self.plans(samples) + self.plans(samples, refined=True)
+        found = sample_shells(projected(plans, seed, map) if covariance else plans, seed, map)
+        return Sampled(self, found[: len(found) // 2], found[len(found) // 2 :])
+
+
+@dataclass(frozen=True)
+class Sampled:
+    case: Case
+    parts: list[Shells]
+    refined: list[Shells]
+
+    def rate(self, error: Callable[..., Fit], label: str, suffix: str = "") -> Rate:
+        """The error's rate, and how doubling the mesh moves it on the same draws."""
+        fit, same = error(*self.parts), [own.first(FEW) for own in self.parts]
+        refined = fit.slope + error(*self.refined).slope - error(*same).slope
+        ess = np.inf if self.case.observations is None else min(own.ess for own in self.parts)
+        return truncation_rate(fit, self.case.name + suffix, label, ess, refined_slope=refined)
 
 
 _prior: Callable[[int, float, int], TrigonometricSeries] = lru_cache(8)(torus_prior)
 
 
-@lru_cache(4)
+@lru_cache(12)
 def _basis(setup: Darcy, modes: int) -> Basis:
     return _prior(setup.d, 1.0, modes).at(assembled.system(setup).points)
 
 
-@lru_cache(4)
+@lru_cache(12)
 def _gradient(setup: Darcy) -> sparse.csr_array:
     system = assembled.system(setup)
     return sparse.diags_array(np.repeat(system.weights**0.5, system.components)) @ system.operand
 
 
-@lru_cache(8)
+@lru_cache(12)
 def _observer(setup: Darcy, observations: Observations) -> Any:
     """Three point values, or three local averages."""
     points = POINTS[:, : setup.d]

@@ -40,11 +40,13 @@ def growth(title: str, d: int, u: Callable[[Array], Array], q: float) -> Rate:
     "ds-gradient-integrability",
     "For a continuous coefficient the gradient is better than square integrable",
     source="DS Theorem A-3",
-    statement=r"For Hölder $a$ and $2 < q < 6$, $\nabla p \in L^q$, with a bound that is polynomial "
-    r"in the Hölder norm of $a$. The lemmas are its local forms, on a ball and a half ball.",
+    statement=r"For Hölder $a$ and $2 < q < 6$, $\nabla p \in L^q$, with a bound that is "
+    r"polynomial in the Hölder norm of $a$. The lemmas are its local forms, on a ball and a half "
+    r"ball.",
     tested=r"The constants and powers cannot be checked, since $C_0(d, q)$ is not given. In their "
-    r"place: the lemmas' perturbation step at $q = 2$, where $C_0 = 1$; $\|\nabla p\|_q$ stays bounded "
-    r"under refinement for Hölder $a$; and on a checkerboard it grows at the predicted rate.",
+    r"place: the lemmas' perturbation step at $q = 2$, where $C_0 = 1$; $\|\nabla p\|_q$ stays "
+    r"bounded under refinement for Hölder $a$; and on a checkerboard it grows at the predicted "
+    r"rate.",
     covers=["DS Lemma A-1", "DS Lemma A-2", "DS Theorem A-3", "DS Corollary A-4"],
     paper={"mesh": 64, "examples": 1000},
     hypotheses={"2 < q < 6": lambda q: 2 < q < 6},

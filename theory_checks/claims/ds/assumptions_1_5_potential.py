@@ -64,8 +64,9 @@ def sub_gaussian(flow: Flow, u: Array, epsilon: float, cubed: bool = False) -> f
     "ds-potential-conditions",
     "The misfit meets the abstract assumptions",
     source="DS Assumptions 1, 5",
-    statement=r"$\Phi$ is bounded below, locally bounded above, and locally Lipschitz in $u$ and in "
-    r"$y$; the constants, and that of $\mathcal{G}$, grow more slowly than any $\exp(\epsilon\|u\|^2)$.",
+    statement=r"$\Phi$ is bounded below, locally bounded above, and locally Lipschitz in $u$ and "
+    r"in $y$; the constants, and that of $\mathcal{G}$, grow more slowly than any "
+    r"$\exp(\epsilon\|u\|^2)$.",
     tested=r"Each part, with an explicit constant that a constant field attains. The projection "
     r"part of Assumption 5 is the claim ds-fourier-projection.",
     covers=["DS Assumption 1", "DS Assumption 5"],

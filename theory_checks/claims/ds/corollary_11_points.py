@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.random import SeedSequence
@@ -64,7 +65,7 @@ def observation_pointwise(
         ("Size, without the factor √K", 1.0, {"role": "control"}),
     ):
         direct = partial(size, DIRECT, setup, factor) if solver.ours else None
-        options = {
+        options: dict[str, Any] = {
             "examples": examples,
             "witness": constant(-radius),
             "direct": direct,

@@ -58,7 +58,7 @@ def ratio(d: int, t: float, field: Field) -> float:
 
 
 def tail_energy(d: int, s: float, seed: SeedSequence) -> tuple[float, float, float]:
-    """E‖u − P²u‖² for the prior truncated at 4: sampled, its standard error, and the lattice sum."""
+    """E‖u − P²u‖² for the prior truncated at 4: sampled, its error, and the lattice sum."""
     prior, axis = torus_prior(d, s, 4), 2 * np.pi * np.arange(9) / 9
     grid = np.stack(np.meshgrid(*[axis] * d), axis=-1).reshape(-1, d)
     tails = prior.at(grid)(prior.sample(2000, default_rng(seed)) * (prior.level > 2))
@@ -114,7 +114,7 @@ def fourier_projection(
     def convergence(title: str, u: Array) -> Rate:
         return Rate.through(
             LEVELS,
-            [projection_error(u, n) for n in LEVELS],
+            [projection_error(u, n) for n in LEVELS.tolist()],
             title,
             "$N$",
             r"$\|u - P^N u\|_\infty$",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -53,7 +54,10 @@ def hellinger_expectation(
     seed: SeedSequence, map: Map, *, examples: Examples = 150
 ) -> Iterator[Evidence]:
     problem, cases = TwoModes(), st.tuples(*[st.tuples(NUMBER, NUMBER, NUMBER)] * 3)
-    options = {"examples": examples, "witness": ((0, 0, 0), (0.01, 0, 0), (1, 0, 0))}
+    options: dict[str, Any] = {
+        "examples": examples,
+        "witness": ((0, 0, 0), (0.01, 0, 0), (1, 0, 0)),
+    }
     for title, constant, role in (
         ("Darcy posteriors", 2, "paper"),
         ("The constant √2", 2**0.5, "control"),
@@ -67,7 +71,7 @@ def hellinger_expectation(
             **options,
         )
     (x, w), shifts = roots_hermitenorm(60), np.array([1, 0.1, 0.01])
-    measured = [ratio(np.log(w), np.log(w) + shift * x, x) for shift in shifts]
+    measured = [ratio(np.log(w), np.log(w) + shift * x, x) or 0 for shift in shifts]
     exact = shifts / (2 * np.sqrt((2 + shifts**2 / 2) * -np.expm1(-(shifts**2) / 8)))
     yield Values.close(
         "N(0, 1) against N(ε, 1), with G = x",

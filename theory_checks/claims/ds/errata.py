@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.random import SeedSequence
@@ -17,8 +18,8 @@ from theory_checks.evidence.values import Values
 from theory_checks.studies.hellinger import likelihood_of
 from theory_checks.studies.strategies import constant
 
-PRINTED = {"role": "erratum", "refuted": True}
-CORRECTED = {"role": "erratum"}
+PRINTED: dict[str, Any] = {"role": "erratum", "refuted": True}
+CORRECTED: dict[str, Any] = {"role": "erratum"}
 
 
 @claim(
@@ -49,9 +50,9 @@ def boundary_term(seed: SeedSequence, map: Map) -> Iterator[Evidence]:
     "ds-erratum-misfit-difference",
     "In the proof of Theorem 13, y₁ + y₂ − 𝒢 should read y₁ + y₂ − 2𝒢",
     source="DS proof of Theorem 13",
-    statement=r"Printed: $|\Phi(u; y_1) - \Phi(u; y_2)| \le \frac{1}{2}|y_1 + y_2 - \mathcal{G}|"
-    r"|y_1 - y_2|$, for unit noise. Expanding the squares gives $2\mathcal{G}$. Also, the theorem's "
-    r"$C$ is to be read as depending on a bound on the data, as in Theorem 3.",
+    statement=r"Printed: $|\Phi(u; y_1) - \Phi(u; y_2)| \le \frac{1}{2}|y_1 + y_2 - "
+    r"\mathcal{G}||y_1 - y_2|$, for unit noise. Expanding the squares gives $2\mathcal{G}$. Also, "
+    r"the theorem's $C$ is to be read as depending on a bound on the data, as in Theorem 3.",
     tested=r"The printed form fails at $y_1 + y_2 = \mathcal{G}$, and the corrected one is an "
     r"identity. The Lipschitz constant of $\Phi$ in $y$, on which the proof rests, grows with the "
     r"data; whether a uniform $C$ exists by another argument is not examined.",
@@ -90,9 +91,9 @@ def misfit_difference(seed: SeedSequence, map: Map) -> Iterator[Evidence]:
     source="DS Theorems 13, 14",
     statement=r"Problem (1) has boundary data, but the theorems take $D = \mathbb{T}^d$. There a "
     r"solution exists only if $f$ has mean zero.",
-    tested=r"$f = 1$ has no periodic solution. Two readings are well posed: periodic, with $f$ and "
-    r"$p$ of mean zero; or a Dirichlet box with a periodic prior. The theorems hold in both, though "
-    r"their sharp rates in $d = 2$ differ (see ds-kl-weak-error).",
+    tested="$f = 1$ has no periodic solution. Two readings are well posed: periodic, with $f$ and "
+    "$p$ of mean zero; or a Dirichlet box with a periodic prior. The theorems hold in both, "
+    "though their sharp rates in $d = 2$ differ (see ds-kl-weak-error).",
     covers=["DS Theorem 13", "DS Theorem 14"],
 )
 def torus(seed: SeedSequence, map: Map) -> Iterator[Evidence]:
@@ -116,8 +117,9 @@ def torus(seed: SeedSequence, map: Map) -> Iterator[Evidence]:
     "ds-erratum-newton-kernel",
     "The appendix's Newton kernel should have d(d − 2) for d(d − 1)",
     source="DS Appendix A",
-    statement=r"Printed: $K(y) = -1/(d(d - 1)\alpha(d)|y|^{d - 2})$ for $d > 2$, where $\alpha(d)$ is "
-    r"the unit ball's volume. Only unnamed constants of the appendix depend on this.",
+    statement=r"Printed: $K(y) = -1/(d(d - 1)\alpha(d)|y|^{d - 2})$ for $d > 2$, where "
+    r"$\alpha(d)$ is the unit ball's volume. Only unnamed constants of the appendix depend on "
+    r"this.",
     tested=r"A fundamental solution has unit flux through every sphere. The printed kernel has "
     r"$(d - 2)/(d - 1)$, which is $1/2$ in $d = 3$.",
     covers=["DS Lemma A-1"],

@@ -7,7 +7,7 @@ where C_q is the L^q′ norm of the gradient of the Green's function at the cent
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.random import SeedSequence
@@ -81,7 +81,11 @@ def pressure_sup_lipschitz(
     )
     yield hunt(square, "Bounded pairs on the square", pairs(bounded(radius)), ratio)
     disc = Flow(Darcy(mesh=mesh, domain="ball", f="0", g=RADIAL))
-    limits = {"tolerance": mesh_change(disc), "witness": close_constants(0, 0.01), "attains": 0.9}
+    limits: dict[str, Any] = {
+        "tolerance": mesh_change(disc),
+        "witness": close_constants(0, 0.01),
+        "attains": 0.9,
+    }
     yield hunt(
         disc,
         "Disc, g = x/|x|, q = ∞",

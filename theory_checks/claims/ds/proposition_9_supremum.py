@@ -90,8 +90,8 @@ def mesh_change(flow: Flow) -> float:
     "The pressure's supremum grows at most exponentially",
     source="DS Proposition 9",
     statement=r"$\|p\|_\infty \le Ce^{M}$, where $M = \sup|u|$.",
-    tested=r"$\|p\|_\infty \le \|\phi\|_\infty + (R^2\|f\|_\infty/2d + R\|g\|_\infty)/\inf e^u$, with "
-    r"$R$ the radius of the ball of the same volume. A constant $u$ on the ball attains it.",
+    tested=r"$\|p\|_\infty \le \|\phi\|_\infty + (R^2\|f\|_\infty/2d + R\|g\|_\infty)/\inf e^u$, "
+    r"with $R$ the radius of the ball of the same volume. A constant $u$ on the ball attains it.",
     covers=["DS Proposition 9", "DS eq. 16"],
     paper={"mesh": 64, "examples": 1000},
     equation="darcy",

@@ -37,11 +37,11 @@ def increments(title: str, prior: TrigonometricSeries, d: int) -> Rate:
     "ds-prior-regularity",
     "Prior draws are Hölder continuous, with exponent just under s − d/2",
     source="DS Theorem 13 and the remark after it",
-    statement=r"On the torus, draws are in $C^t$ for $t < s - d/2$. With the Neumann Laplacian on a "
-    r"general domain, $s > d - 1/2$ suffices for Hölder draws.",
-    tested=r"Mean square increments scale as $|z|^{2s - d}$, which gives the Hölder exponent by "
-    r"Kolmogorov's criterion. On a box the Neumann eigenfunctions are uniformly bounded, so the same "
-    r"holds there. General domains are not checked.",
+    statement="On the torus, draws are in $C^t$ for $t < s - d/2$. With the Neumann Laplacian on "
+    "a general domain, $s > d - 1/2$ suffices for Hölder draws.",
+    tested="Mean square increments scale as $|z|^{2s - d}$, which gives the Hölder exponent by "
+    "Kolmogorov's criterion. On a box the Neumann eigenfunctions are uniformly bounded, so the "
+    "same holds there. General domains are not checked.",
     covers=["DS Theorem 13"],
     paper={"samples": 200_000},
     hypotheses={"s > d/2": lambda t: t > 0},

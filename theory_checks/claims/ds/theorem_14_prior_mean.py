@@ -33,12 +33,13 @@ TORI = {1: (64, 2, (4, 8)), 2: (16, 3, (2, 4)), 3: (6, 2, (0, 1))}  # mesh, degr
 
 
 def dirichlet_slope(case: Case) -> float:
-    """Exact at finite N: the shell's variance, and in d = 2 the layer's width to the power ½."""
-    return case.slope_of(case.shell_sums(2 * case.s)) - 0.5 * (case.setup.d == 2)
+    """At finite N: the shell's variance, times in d = 2 the root of the layer's width 1/N."""
+    layer = np.array(case.levels[:-1]) ** (-0.5 * (case.setup.d == 2))
+    return case.slope_of(case.shell_sums(2 * case.s) * layer)
 
 
 def torus_series(d: int, s: float, levels: tuple[int, ...]) -> Array:
-    """The leading term's relative size for f = cos x: (2π)^−d Σ|k|^−2s·[(k₁ + 1)²/|k + e₁|² − ½]."""
+    """The leading term, relatively, for f = cos x: (2π)^−d Σ|k|^−2s·[(k₁ + 1)²/|k + e₁|² − ½]."""
     axis, terms = np.arange(-levels[-1], levels[-1] + 1), np.zeros(levels[-1] + 1)
     rest = np.reshape(np.meshgrid(*[np.abs(axis)] * (d - 1), [0]), (d, -1))
     across, outer = (rest**2).sum(axis=0), rest.max(axis=0)
@@ -67,7 +68,7 @@ def torus_solver(case: Case) -> float:
     r"the full problem and held to their exact finite-$N$ form. Periodic rates are those of the "
     r"second-order term, whose series the solver must match.",
     covers=["DS Theorem 6", "DS Theorem 14"],
-    paper={"mesh": 64, "samples": 24_000},
+    paper={"mesh": 32, "samples": 15_360},
     hypotheses=ROUGH_ENOUGH,
 )
 def kl_weak_error(
@@ -76,15 +77,16 @@ def kl_weak_error(
     *,
     d: Dimensions = (1, 2, 3),
     s: Smoothness = 2.0,
-    mesh: Mesh = 32,
-    samples: Samples = 3840,
+    mesh: Mesh = 24,
+    samples: Samples = 1920,
 ) -> Iterator[Evidence]:
     for case in (Case.dirichlet(own, s, mesh) for own in d if own < 3):
-        rate, shells = case.rate(weak_error, LABEL, samples // 10 ** (case.setup.d - 1), seed, map)
+        sampled = case.sample(samples, seed, map)
+        rate, shells = sampled.rate(weak_error, LABEL), sampled.parts[0]
         yield from (rate.at_most(case.paper_slope), rate.near(dirichlet_slope(case)))
         if case.setup.d == 1:
             scale = case.shell_sums(2 * s)[-1] * np.linalg.norm(
-                shells.model.embedded(shells.mean(-1))
+                shells.plan.model.embedded(shells.mean(-1))
             )
             error = (rate.stderr or [])[-1] / scale
             yield Values.close(
@@ -105,7 +107,7 @@ def kl_weak_error(
         return Case(Darcy(d, mesh, degree, "torus", SIDE, f="cos(x)"), levels, s)
 
     if 2 in d:
-        full = torus(2, 3 * mesh // 4, 2, (1, 2, 4, 8, 16))
+        full = torus(2, mesh, 2, (1, 2, 4, 8, 16))
         above = undebiased_error(full.shells(48, seed, map), antithetic=True)
         yield truncation_rate(
             above, f"{full.name}: an upper bound on the full problem", LABEL

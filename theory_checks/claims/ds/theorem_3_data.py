@@ -74,8 +74,8 @@ def uniform_noise() -> Rate:
     source="DS Theorems 3, 13",
     statement=r"$d_H(\mu^y, \mu^{y'}) \le C|y - y'|$ for bounded data.",
     tested=r"The exponent is exactly 1, and $d_H(\mu^y, \mu^{y + \epsilon e})/\epsilon \to "
-    r"\sqrt{e^T I e/8}$, where $I = \mathrm{Cov}(\mathcal{G})/\gamma^4$ comes from independent draws "
-    r"or from a closed form.",
+    r"\sqrt{e^T I e/8}$, where $I = \mathrm{Cov}(\mathcal{G})/\gamma^4$ comes from independent "
+    r"draws or from a closed form.",
     covers=["DS Theorem 3", "DS Theorem 13"],
     paper={"mesh": 32, "samples": 2048},
     hypotheses=ROUGH_ENOUGH,

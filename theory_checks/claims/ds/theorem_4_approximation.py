@@ -13,7 +13,7 @@ from theory_checks.claims.ds._truncated import Case
 from theory_checks.evidence.claim import Map, claim
 from theory_checks.evidence.results import Evidence
 from theory_checks.evidence.values import Values
-from theory_checks.studies.shells import sample_shells
+from theory_checks.studies.shells import Plan, sample_shells
 from theory_checks.studies.truncation import hellinger_error, truncation_rate
 
 LABEL = "Hellinger distance"
@@ -35,7 +35,7 @@ def hellinger_approximation(
     seed: SeedSequence, map: Map, *, s: Smoothness = 2.0, mesh: Mesh = 32, samples: Samples = 3840
 ) -> Iterator[Evidence]:
     line = Case.dirichlet(1, s, mesh, "points")
-    rate, _ = line.rate(hellinger_error, LABEL, samples, seed, map)
+    rate = line.sample(samples, seed, map).rate(hellinger_error, LABEL)
     slope = max(
         line.slope_of(line.shell_sums(2 * s)), line.slope_of(line.shell_sums(2 * s + 2) ** 0.5)
     )
@@ -47,18 +47,13 @@ def hellinger_approximation(
         hellinger_error(shells), "A fixed error in the observations", LABEL, shells.ess
     )
     yield biased.near(slope, role="control")
-    plain, seeds = line.log_likelihood(), seed.spawn(3)
-    before, after = (
-        hellinger_error(
-            sample_shells(
-                line.model().but(truncated_log_likelihood=own), line.levels[:3], 16, seeds
-            )
-        ).y
-        for own in (plain, lambda p: plain(p) + 0.1)
-    )
+    plain = line.log_likelihood()
+    models = line.model(), line.model().but(truncated_log_likelihood=lambda p: plain(p) + 0.01)
+    plans = [Plan(model, line.levels[:3], 16, replicates=3) for model in models]
+    before, after = (hellinger_error(own).y for own in sample_shells(plans, seed))
     yield Values.close(
         "A constant added to the misfit changes nothing",
-        ["N = 4", "N = 8"],
+        [f"N = {n}" for n in line.levels[:2]],
         after,
         before,
         1e-6 * before,

@@ -15,6 +15,7 @@ from theory_checks.evidence.rate import MARGIN, Rate
 from theory_checks.evidence.results import Evidence
 from theory_checks.evidence.values import Values
 
+POINTS = {1: 500, 2: 500, 3: 4000}
 ROUNDING = 1e-9
 EXTERNAL_MARGIN = 0.3  # meshes that are not nested give a noisier slope
 
@@ -29,7 +30,9 @@ class Manufactured:
         """Relative root mean square errors, at fixed points that no mesh favours."""
         setup, found = self.setup, []
         sides = [setup.side] * setup.d if isinstance(setup, Darcy) else [setup.length, setup.height]
-        points = Halton(len(sides), rng=default_rng(SeedSequence(1))).random(500) * sides
+        points = (
+            Halton(len(sides), rng=default_rng(SeedSequence(1))).random(POINTS[len(sides)]) * sides
+        )
         exact, coefficient = formula(self.solution)(points), formula(f"{self.coefficient} + {bias}")
         for n in meshes:
             mesh = n if isinstance(setup, Darcy) else (n, n // 5)
@@ -49,7 +52,7 @@ class Manufactured:
             judged = rate.at_most(-order, EXTERNAL_MARGIN, role=role)
         if control:
             return [judged]
-        if errors[-1] < ROUNDING:  # a spectral method has no slope left to measure
+        if errors[-1] < ROUNDING and not solver.ours:  # a spectral method leaves no slope
             return [Values.inside(title, "error on the finest mesh", errors[-1], 0, ROUNDING)]
         cap = 0.05 if solver.ours else max(0.05, 4 * meshes[-1] ** -order)
         return [
@@ -63,6 +66,7 @@ def darcy(setup: Darcy, with_g: bool) -> Manufactured:
     import sympy as sp
 
     axes = sp.symbols("x y z")[: setup.d]
+    p: Any
     if setup.domain == "torus":
         angles = [2 * sp.pi * x / setup.side for x in axes]
         p = sum(sp.sin(angle + i) / (i + 1) for i, angle in enumerate(angles))

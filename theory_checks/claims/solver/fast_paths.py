@@ -42,10 +42,10 @@ def worst(found: Array, direct: Array) -> float:
     "solver-fast-paths",
     "The fast paths give the direct solver's observations",
     source="solver",
-    statement="On fresh prior draws, each sample's observations match Firedrake's own solve: to 1e-10 "
-    "on exact paths, and to 1e-8 on reduced ones, in the relative 2-norm.",
-    tested="In batches and one at a time, with one draw three times too large, which a reduced basis "
-    "must hand back to the exact path. The control solves on a mesh half as fine.",
+    statement="On fresh prior draws, each sample's observations match Firedrake's own solve: to "
+    "1e-10 on exact paths, and to 1e-8 on reduced ones, in the relative 2-norm.",
+    tested="In batches and one at a time, with one draw three times too large, which a reduced "
+    "basis must hand back to the exact path. The control solves on a mesh half as fine.",
     paper={"samples": 100},
 )
 def fast_paths(seed: SeedSequence, map: Map, *, samples: Draws = 9) -> Iterator[Evidence]:
@@ -95,8 +95,8 @@ def taylor(title: str, target: Target, x: Array, v: Array, gradient: Array) -> R
     source="solver",
     statement=r"Central differences of the log density converge to the adjoint gradient like "
     r"$\epsilon^2$, and $w \cdot Jv = J^Tw \cdot v$.",
-    tested="Each problem's gradient is also compared with the direct solver's, at a prior draw. The "
-    "control's gradient is 1% too large.",
+    tested="Each problem's gradient is also compared with the direct solver's, at a prior draw. "
+    "The control's gradient is 1% too large.",
 )
 def adjoints(seed: SeedSequence, map: Map) -> Iterator[Evidence]:
     rng = default_rng(seed)

@@ -55,8 +55,8 @@ def torsion(points: Array) -> Array:
     "solver-darcy-identities",
     "The Darcy solver obeys the equation's exact identities",
     source="solver",
-    statement=r"For $\phi = 0$, adding $c$ to $u$ scales $p$ by $e^{-c}$. The pressure is linear in "
-    r"$(f, \phi)$. The torsion function and a layered medium are known in closed form.",
+    statement=r"For $\phi = 0$, adding $c$ to $u$ scales $p$ by $e^{-c}$. The pressure is linear "
+    r"in $(f, \phi)$. The torsion function and a layered medium are known in closed form.",
     tested="Identities hold to 1e-6, and closed forms to within the change between two meshes.",
     equation="darcy",
 )

@@ -15,20 +15,20 @@ from theory_checks.evidence.claim import Map, claim
 from theory_checks.evidence.results import Evidence
 
 DARCY = {
-    **{Darcy(1, degree=degree): (4, 8, 16, 32) for degree in (1, 2, 3, 4)},
-    **{Darcy(2, degree=degree): (4, 8, 16, 32) for degree in (1, 2, 3, 4)},
+    **{Darcy(d, degree=degree): (4, 8, 16, 32) for d in (1, 2) for degree in (1, 2, 3)},
+    **{Darcy(d, degree=4): (2, 4, 8, 16) for d in (1, 2)},
     Darcy(2, degree=2, quadrilateral=True): (4, 8, 16, 32),
     Darcy(3, degree=1): (3, 5, 7, 10, 14),
     **{Darcy(3, degree=degree): (2, 3, 4, 5, 6) for degree in (2, 3, 4)},
     Darcy(1, degree=2, domain="torus"): (8, 16, 32, 64),
-    Darcy(2, degree=3, domain="torus"): (4, 8, 16, 32),
+    Darcy(2, degree=3, domain="torus"): (3, 6, 12, 24),
     Darcy(3, degree=2, domain="torus"): (4, 5, 6, 7, 8),
 }
 SLABS = (10, 20, 40, 80)
 DECLARED: dict[str, Any] = {
     "source": "solver",
-    "tested": "The root mean square error at 500 points, against a solution that SymPy derived. The "
-    "order is bounded from both sides; a user's solver must reach its stated order.",
+    "tested": "The root mean square error at scattered points, against a solution that SymPy "
+    "derived. The order is bounded from both sides; a user's solver must reach its stated order.",
 }
 
 
@@ -60,7 +60,8 @@ def darcy(
 @claim(
     "solver-robin-laplace-manufactured",
     "The Robin-Laplace solver converges at the order of its elements",
-    statement=r"The error at points falls like $h^{k + 1}$, for a harmonic solution with varying $\beta$.",
+    statement=r"The error at points falls like $h^{k + 1}$, for a harmonic solution with varying "
+    r"$\beta$.",
     equation="robin-laplace",
     **DECLARED,
 )
@@ -76,8 +77,8 @@ def robin_laplace(seed: SeedSequence, map: Map, solver: Solver = OURS) -> Iterat
 @claim(
     "solver-robin-stokes-manufactured",
     "The Robin-Stokes solver converges at the order of its elements",
-    statement=r"The velocity's error at points falls like $h^3$ for Taylor-Hood elements, with varying "
-    r"$\beta$, a body force, and flow through the bottom.",
+    statement=r"The velocity's error at points falls like $h^3$ for Taylor-Hood elements, with "
+    r"varying $\beta$, a body force, and flow through the bottom.",
     equation="robin-stokes",
     **DECLARED,
 )

@@ -19,10 +19,11 @@ from theory_checks.evidence.values import Values
 TOLERANCE = 5e-4
 DECLARED: dict[str, Any] = {
     "source": "solver",
-    "statement": "In the set-up of RSGK Section 4, the surface values agree with those of a separately "
-    "written DOLFINx program with elements of degree 4, for three coefficients.",
-    "tested": "The largest difference at 21 points is at most 5e-4 of the largest value. A user's solver "
-    "is also allowed its change between two meshes. The control reads the coefficients in reverse.",
+    "statement": "In the set-up of RSGK Section 4, the surface values agree with those of a "
+    "separately written DOLFINx program with elements of degree 4, for three coefficients.",
+    "tested": "The largest difference at 21 points is at most 5e-4 of the largest value. A user's "
+    "solver is also allowed its change between two meshes. The control reads the coefficients in "
+    "reverse.",
 }
 
 

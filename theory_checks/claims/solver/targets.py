@@ -55,8 +55,9 @@ def densities(name: str, target: Target, x: Array, std: Array, noise: Array) -> 
     source="solver",
     statement="A target's forward map is the direct solve for the documented series, at the given "
     "points; its prior and noise are the stated Gaussians.",
-    tested="The series are written out afresh, the densities come from SciPy, and the synthetic noise "
-    "and prior draws are checked against their law. The control swaps the axes of the points.",
+    tested="The series are written out afresh, the densities come from SciPy, and the synthetic "
+    "noise and prior draws are checked against their law. The control swaps the axes of the "
+    "points.",
 )
 def targets(seed: SeedSequence, map: Map) -> Iterator[Evidence]:
     rng, noise, k = default_rng(seed), np.array([0.1, 0.2, 0.3, 0.4]), np.array([0, 1, 1, 2, 2])
