@@ -10,6 +10,7 @@ import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from functools import cache, lru_cache, wraps
 from hashlib import sha256
 from importlib.metadata import distributions
@@ -20,7 +21,7 @@ from typing import Any, cast
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from solvers.errors import InputError
+from solvers.errors import NEEDS_FIREDRAKE, InputError, MissingDependencyError
 from solvers.files import replacing
 
 PACKAGE = Path(__file__).parent
@@ -29,6 +30,9 @@ LIBRARIES = ("firedrake", "petsc4py", "numpy", "scipy", "numba", "pymetis")
 HAS_FIREDRAKE = find_spec("firedrake") is not None
 KEPT_DAYS = 14
 DIGITS = 24
+
+# Set while a claim runs: it must never meet an operator that came from the shipped arrays.
+LIVE_ONLY = ContextVar("live_only", default=False)
 
 
 def cache_folder() -> Path:
@@ -96,4 +100,9 @@ def cached[F: Callable[..., Any]](function: F) -> F:
                     scratch.write_bytes(sha256(content).digest() + content)
             return pickle.loads(content)  # the same memory layout, warm or cold
 
-    return cast(F, load_or_build)
+    def without_firedrake(*arguments: object) -> object:
+        if LIVE_ONLY.get():
+            raise MissingDependencyError(NEEDS_FIREDRAKE)
+        return load_or_build(*arguments)
+
+    return cast(F, load_or_build if HAS_FIREDRAKE else without_firedrake)

@@ -76,7 +76,7 @@ class Darcy(Setup):
 class Robin(Setup):
     """The defaults are the Laplace problem of RSGK Section 4; `STOKES` is its Stokes problem.
 
-    `left`, `right` and `bottom` add loads there, which manufactured solutions need.
+    `left` and `right` add loads on the sides.
     """
 
     stokes: bool = False
@@ -88,7 +88,6 @@ class Robin(Setup):
     f: Formula | None = None
     left: Formula | None = None
     right: Formula | None = None
-    bottom: Formula | None = None
     free_sides: bool = False  # for Laplace: no flux through the sides, in place of u = 0
 
     @property

@@ -52,13 +52,7 @@ def robin_stokes(setup: Robin) -> Equation:
 
 
 def _load(mesh: Any, setup: Robin) -> Callable[[Any], Any]:
-    places = {
-        None: setup.f,
-        TOP: setup.h,
-        LEFT: setup.left,
-        RIGHT: setup.right,
-        BOTTOM: setup.bottom,
-    }
+    places = {None: setup.f, TOP: setup.h, LEFT: setup.left, RIGHT: setup.right}
     terms = []
     for tag, data in places.items():
         if data is not None:

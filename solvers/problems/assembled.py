@@ -13,7 +13,7 @@ from solvers.operators.cholesky import Inverse
 from solvers.operators.exact import Operator, SparseOperator
 from solvers.operators.system import System
 from solvers.problems import shipped
-from solvers.setups import Darcy, Robin
+from solvers.setups import Darcy, Robin, formula
 
 if TYPE_CHECKING:
     from solvers.fem.equation import Equation
@@ -48,6 +48,11 @@ def operator(setup: Darcy | Robin) -> SparseOperator:
 @cached
 def mass(setup: Darcy | Robin) -> sparse.csr_array:
     return equation(setup).mass()
+
+
+def functionals(setup: Darcy, weights: tuple[str, ...]) -> Array:
+    """The map from a solution p to the integrals ∫w·p, with each formula w interpolated."""
+    return formula(weights)(system(setup).nodes).T @ mass(setup)
 
 
 def evaluation(setup: Darcy | Robin, points: Array) -> sparse.csr_array:

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from solvers.arrays import Array
+from solvers.errors import InputError
 from solvers.posterior.pde import PDEModel
 from solvers.posterior.target import Target
 from solvers.priors.laplacian import torus_prior
@@ -21,10 +22,15 @@ from solvers.setups import Darcy
 DATA_MESH = 64
 
 
-def darcy_model(setup: Darcy, prior: Series, points: Array, solver: Solver = "fast") -> PDEModel:
+def darcy_model(
+    setup: Darcy, prior: Series, observed: Array | tuple[str, ...], solver: Solver = "fast"
+) -> PDEModel:
+    """p is observed at points, or by its integrals against formulas."""
     operator = assembled.Direct(setup) if solver == "firedrake" else assembled.operator(setup)
     basis = prior.at(operator.system.points)
-    return PDEModel(operator, basis, assembled.evaluation(setup, points))
+    if isinstance(observed, tuple):
+        return PDEModel(operator, basis, assembled.functionals(setup, observed))
+    return PDEModel(operator, basis, assembled.evaluation(setup, observed))
 
 
 def darcy_target(
@@ -37,6 +43,9 @@ def darcy_target(
     modes: Annotated[int | None, Field(ge=1, le=10**5, description="highest frequency")] = None,
     s: Annotated[float, Field(gt=0, le=20, description="the prior is N(0, (−Δ)^−s)")] = 2.0,
     points: Annotated[Any, Field(description="where p is observed, (m, d)")] = None,
+    functionals: Annotated[
+        tuple[str, ...], Field(description="formulas w: observe each ∫w·p, in place of points")
+    ] = (),
     noise: Noise = None,
     seed: Seed = 0,
     data: Data = None,
@@ -46,7 +55,9 @@ def darcy_target(
     setup = Darcy(d=d, mesh=mesh, degree=degree)
     assembled.require_room(setup)
     where = shipped.default_points(d) if points is None else points
-    where = synthetic.points_inside(where, (1.0,) * d)
+    where = functionals or synthetic.points_inside(where, (1.0,) * d)
+    if functionals and points is not None:
+        raise InputError("give points or functionals, not both")
     prior, true_prior = (torus_prior(d, s, n, 1.0) for n in (modes or true_modes, true_modes))
     truth = true_prior.sample(1, synthetic.stream(seed, "truth"))
 
@@ -62,7 +73,7 @@ def darcy_target(
         prior.std,
         y,
         noise,
-        points=where,
+        points=None if isinstance(where, tuple) else where,
         truth=synthetic.resized(truth[0], prior.dim) if data is None else None,
         coarsen=partial(darcy_target, **options),
     )

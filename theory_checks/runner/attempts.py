@@ -18,6 +18,7 @@ import cloudpickle
 import scipy.linalg  # noqa: F401  # loaded now, so that its BLAS is limited too
 from threadpoolctl import threadpool_limits
 
+from solvers.cache import LIVE_ONLY
 from solvers.errors import InputError
 from theory_checks.evidence.results import ClaimResult
 from theory_checks.runner.arguments import import_file
@@ -43,7 +44,7 @@ class _Waiting(BaseException):
 
 def execute(files: Mapping[str, Path], call: bytes) -> Reply:
     with _ALONE, threadpool_limits(1):
-        start = perf_counter()
+        start, live = perf_counter(), LIVE_ONLY.set(True)
         reply: dict[str, Any]
         try:
             for name, path in files.items():
@@ -57,6 +58,8 @@ def execute(files: Mapping[str, Path], call: bytes) -> Reply:
             if isinstance(error.__cause__, KeyboardInterrupt):  # PETSc wraps it
                 raise KeyboardInterrupt from None
             reply = {"error": _describe(error)}
+        finally:
+            LIVE_ONLY.reset(live)
         return Reply(perf_counter() - start, **reply)
 
 

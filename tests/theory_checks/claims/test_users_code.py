@@ -65,6 +65,18 @@ def test_the_scikit_fem_solver_passes_under_pytest_without_firedrake():
     assert len(Path("solves").read_text()) < 600
 
 
+def test_without_firedrake_a_claim_never_runs_on_the_shipped_arrays():
+    code = (
+        "import sys; sys.modules['firedrake'] = None\n"
+        "import theory_checks as tc; from theory_checks.runner.cli import main\n"
+        "tc.problem('darcy-2d', mesh=32)\n"
+        "sys.exit(main(['run', 'ds-potential-conditions', '--workers', '1']))"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "needs Firedrake" in done.stderr
+
+
 @pytest.mark.parametrize("fault", FAULTS)
 def test_each_seeded_fault_fails(fault):
     (old, new), source = FAULTS[fault], Path("examples/skfem_solver.py").read_text()

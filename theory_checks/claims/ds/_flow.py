@@ -17,7 +17,8 @@ from solvers.setups import Darcy
 from theory_checks.evidence.bound import Bound
 from theory_checks.studies.search import attack
 
-FORCED = {"f": "1 + 2*x", "g": ("x*x", "x*y", "-z")}
+F, G = "1 + 2*x", ("x*x", "x*y", "-z")
+MOMENTS = ("1", "cos(pi*x)", "cos(pi*y)", "cos(pi*z)")
 DRIVEN = "x - 2*y*y"
 
 
@@ -30,7 +31,7 @@ class Flow:
 
     @classmethod
     def forced(cls, d: int, mesh: int, phi: str = "0") -> "Flow":
-        return cls(Darcy(d, cells(d, mesh), f=str(FORCED["f"]), g=tuple(FORCED["g"][:d]), phi=phi))
+        return cls(Darcy(d, cells(d, mesh), f=F, g=G[:d], phi=phi))
 
     @cached_property
     def system(self) -> System:
@@ -66,8 +67,7 @@ class Flow:
     @cached_property
     def moments(self) -> Array:
         """The functionals ∫p and ∫p·cos(πx) along each axis."""
-        weights = np.vstack([np.ones(self.system.size), np.cos(pi * self.system.nodes.T)])
-        return weights @ assembled.mass(self.setup)
+        return assembled.functionals(self.setup, MOMENTS[: self.setup.d + 1])
 
     def gram_norm(self, functionals: Array) -> float:
         """ℓ, the top eigenvalue of the representers' Gram matrix."""

@@ -132,7 +132,8 @@ def covariance_weak_error(
         return rate.between(-2 * s - MARGIN, slowest + MARGIN, role=role)
 
     for case in (Case.dirichlet(own, s, mesh, kind) for own in d for kind in (None, observations)):
-        rate = case.sample(samples, seed, map, covariance=True).rate(covariance_error, COVARIANCE)
+        draws = samples * (4 if case.setup.d == 1 else 1)  # cheap there, and heavy-tailed
+        rate = case.sample(draws, seed, map, covariance=True).rate(covariance_error, COVARIANCE)
         yield from (rate.at_most(case.paper_slope), window(case, rate))
     line = Case.dirichlet(1, s, mesh, "points")
     model = line.model().but(truncated_log_likelihood=line.log_likelihood(DATA + 2))

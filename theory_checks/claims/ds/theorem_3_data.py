@@ -8,15 +8,15 @@ import numpy as np
 from numpy.random import SeedSequence
 from pydantic import AfterValidator
 
-from solvers.posterior.pde import PDEModel
 from solvers.posterior.target import Target
 from solvers.priors.laplacian import torus_prior
-from solvers.problems import assembled, shipped
+from solvers.problems import shipped
 from solvers.problems.black_box import OURS, Solver
+from solvers.problems.darcy import darcy_model
 from solvers.setups import Darcy
 from theory_checks.claims._settings import Dimensions, Mesh, Samples, Smoothness
 from theory_checks.claims.ds import _quadrature as small
-from theory_checks.claims.ds._flow import Flow, cells
+from theory_checks.claims.ds._flow import MOMENTS, cells
 from theory_checks.claims.ds._truncated import ROUGH_ENOUGH, Observations
 from theory_checks.evidence.claim import Map, claim
 from theory_checks.evidence.rate import Rate
@@ -38,11 +38,8 @@ PerReplicate = Annotated[Samples, AfterValidator(lambda n: 1 << (n - 1).bit_leng
 def posterior(d: int, observations: Observations, s: float, mesh: int) -> Target:
     """The data are a fifth above those of u = 0, and the noise is a fifth of their largest."""
     setup, prior = Darcy(d, cells(d, mesh)), torus_prior(d, s, MODES[d], 1.0)
-    observer = Flow(setup).moments
-    if observations == "points":
-        observer = assembled.evaluation(setup, shipped.default_points(d))
-    operator = assembled.operator(setup)
-    model = PDEModel(operator, prior.at(operator.system.points), observer)
+    observed = shipped.default_points(d) if observations == "points" else MOMENTS[: d + 1]
+    model = darcy_model(setup, prior, observed)
     typical = model.value(np.zeros((1, prior.dim)))[0]
     return Target(model, np.zeros(prior.dim), prior.std, 1.2 * typical, 0.2 * typical.max())
 
@@ -90,7 +87,7 @@ def hellinger_data(
     d: Dimensions = (1, 2, 3),
     s: Smoothness = 2.0,
     mesh: Mesh = 16,
-    samples: PerReplicate = 256,
+    samples: PerReplicate = 512,
 ) -> Iterator[Evidence]:
     kinds: tuple[Observations, ...] = ("points", "functionals") if solver.ours else ()
     cases = [(own, kind, seed.spawn(1)[0]) for own in d for kind in kinds]

@@ -1,4 +1,4 @@
-"""The forward map 𝒢: θ ↦ u on the surface, for β = m + e^θ, on Firedrake's operators."""
+"""The forward map 𝒢: θ ↦ u on the surface, for β = m + e^θ, on Firedrake's operators or a user's solver."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,8 +11,9 @@ from numpy.random import SeedSequence
 
 from solvers.arrays import Array
 from solvers.problems import assembled
+from solvers.problems.black_box import OURS, Solver
 from solvers.problems.slab import Slab, surface_unknowns
-from solvers.setups import STOKES, Robin
+from solvers.setups import STOKES, Robin, formula
 from theory_checks.evidence.bound import Bound
 from theory_checks.evidence.rate import Rate
 from theory_checks.studies.lipschitz import lipschitz_rate
@@ -41,14 +42,34 @@ def sup(values: Array) -> Array:
 
 
 @dataclass(frozen=True)
+class ProbedSlab(Slab):
+    """A user's solver in place of our operators. It gets β as a broken line."""
+
+    solver: Solver
+
+    @cached_property
+    def bottom(self) -> Array:
+        return np.linspace(0, self.setup.length, 2001)
+
+    def surface(self, beta: Array) -> Array:
+        top = np.column_stack([self.nodes, np.full_like(self.nodes, self.setup.height)])
+
+        def line(values: Array, points: Array) -> Array:
+            return np.interp(points[:, 0], self.bottom, values)
+
+        return np.array([self.solver(self.setup, partial(line, own), top).ravel() for own in beta])
+
+
+@dataclass(frozen=True)
 class Forward:
     setup: Robin
     floor: float = 0.0
+    solver: Solver = OURS
     direct: bool = False
 
     @cached_property
     def slab(self) -> Slab:
-        return Slab(self.setup)
+        return Slab(self.setup) if self.solver.ours else ProbedSlab(self.setup, self.solver)
 
     @cached_property
     def coarse(self) -> Self:
@@ -103,8 +124,7 @@ class Forward:
         **fields: Any,
     ) -> Bound:
         """Search on the fast path, and solve the worst case again in Firedrake."""
-        _ = self.slab.condensed  # assembled here, so that Firedrake is not imported mid-search
-        direct = partial(ratio, replace(self, direct=True))
+        direct = partial(ratio, replace(self, direct=True)) if self.solver.ours else None
         return attack(title, cases, partial(ratio, self), seed, direct=direct, **fields)
 
     def mesh_error(self, measure: Callable[["Forward"], Any]) -> Array:
@@ -112,4 +132,7 @@ class Forward:
 
     @cached_property
     def _top_load(self) -> Array:
-        return assembled.system(self.setup).load[surface_unknowns(self.setup)]
+        if self.solver.ours:
+            return assembled.system(self.setup).load[surface_unknowns(self.setup)]
+        top = np.column_stack([self.slab.nodes, np.full_like(self.slab.nodes, self.setup.height)])
+        return self.slab.l2.T @ (self.slab.l2 @ formula(self.setup.h)(top).ravel())

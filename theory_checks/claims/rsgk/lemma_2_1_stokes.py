@@ -14,6 +14,7 @@ from numpy.random import SeedSequence
 
 from solvers.arrays import Array
 from solvers.priors.robin import robin_prior
+from solvers.problems.black_box import OURS, Solver
 from solvers.problems.robin import TRUTH
 from solvers.setups import STOKES
 from theory_checks.claims.rsgk._forward import (
@@ -96,10 +97,13 @@ def stokes_well_posed(
     r"\theta_2|$ with constant 1. For the shear flow and constant $\theta$, $C = 1/(4m_\beta)$.",
     covers=["RSGK Lemma 2.1(ii)"],
     paper=FINER,
+    equation="robin-stokes",
+    external={"mesh": (20, 4), "examples": 30},
 )
 def stokes_lipschitz(
     seed: SeedSequence,
     map: Map,
+    solver: Solver = OURS,
     *,
     mesh: Mesh = (40, 8),
     height: Height = 0.2,
@@ -108,7 +112,9 @@ def stokes_lipschitz(
     examples: Examples = 50,
 ) -> Iterator[Evidence]:
     shear = SHEAR.but(mesh=mesh, height=height)
-    rate = Forward(STOKES.but(mesh=mesh, height=height), floor).exponent("The Hölder exponent")
+    rate = Forward(STOKES.but(mesh=mesh, height=height), floor, solver).exponent(
+        "The Hölder exponent"
+    )
     yield rate.at_least(0.25)
     yield rate.near(1, MARGIN)
 
@@ -117,7 +123,7 @@ def stokes_lipschitz(
         return forward.per_step(pair, abs(first - second), 1, 100)
 
     title, witness = r"$|\ln W_1 - \ln W_2| \le \sup|\delta|$", close_constants(np.log(0.01), 0.1)
-    yield Forward(shear).attack(
+    yield Forward(shear, 0, solver).attack(
         title, pairs(bounded(radius)), ratio, seed, examples=examples, witness=witness
     )
 
@@ -127,9 +133,11 @@ def stokes_lipschitz(
         labels, least = [f"ratio at θ = {t:.3g}" for t in thetas], [0, 0, 0.99, 0]
         return Values.inside(title, labels, np.array(found, dtype=float), least, 1, **fields)
 
-    yield at_constants(r"The shear flow's constant is $1/(4m_\beta)$", Forward(shear, floor))
+    yield at_constants(
+        r"The shear flow's constant is $1/(4m_\beta)$", Forward(shear, floor, solver)
+    )
     title = r"Without the floor, the quotient grows like $e^{-\theta}$"
-    yield at_constants(title, Forward(shear), role="control")
+    yield at_constants(title, Forward(shear, 0, solver), role="control")
 
 
 @claim(

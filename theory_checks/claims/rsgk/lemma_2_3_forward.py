@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.random import SeedSequence
 
+from solvers.problems.black_box import OURS, Solver
 from solvers.setups import Robin
 from theory_checks.claims.rsgk._forward import SINE, Forward, control, sup
 from theory_checks.claims.rsgk._settings import Examples, Floor, Height, Mesh, Radius, ThinHeight
@@ -33,7 +34,9 @@ from theory_checks.studies.strategies import (
 )
 
 FINER = {"mesh": (200, 40), "examples": 1000}
+FEWER = {"mesh": (60, 12), "examples": 20}
 SLIPPERY = close_constants(-1, 0.1)
+HALVED = "With half the constant"
 FREE_SIDES = r"Without $u = 0$ on the sides, for $h = 1$ and small $\beta$"
 
 
@@ -46,10 +49,13 @@ FREE_SIDES = r"Without $u = 0$ on the sides, for $h = 1$ and small $\beta$"
     r"constant $\inf\beta$, a sine series. So $U$ needs no $M$. The control drops $h \ge 0$.",
     covers=["RSGK Lemma 2.3(i)", "RSGK Assumption 3"],
     paper=FINER,
+    equation="robin-laplace",
+    external=FEWER,
 )
 def forward_bound(
     seed: SeedSequence,
     map: Map,
+    solver: Solver = OURS,
     *,
     mesh: Mesh = (100, 20),
     height: ThinHeight = 0.2,
@@ -60,7 +66,7 @@ def forward_bound(
     setup, sines = Robin(mesh=mesh, height=height), Sines(height, 2048)
 
     def trial(title: str, setup: Robin, uniform: bool, **fields: Any) -> Bound:
-        forward = Forward(setup, floor)
+        forward = Forward(setup, floor, solver)
         modes = sines.coefficients(setup.h)[:, None] * sines.at(forward.slab.nodes)
 
         def ratio(forward: Forward, theta: Field) -> float:
@@ -94,10 +100,13 @@ def forward_bound(
     r"Close constants attain it when $h = \sin\pi x$.",
     covers=["RSGK Lemma 2.3(ii)"],
     paper=FINER,
+    equation="robin-laplace",
+    external=FEWER,
 )
 def forward_lipschitz(
     seed: SeedSequence,
     map: Map,
+    solver: Solver = OURS,
     *,
     mesh: Mesh = (100, 20),
     height: Height = 0.2,
@@ -108,21 +117,24 @@ def forward_lipschitz(
     setup, sines = Robin(mesh=mesh, height=height), Sines(height)
     cases = pairs(bounded(radius))
 
-    def trial(title: str, forward: Forward, **fields: Any) -> Bound:
+    def trial(title: str, forward: Forward, share: float = 1, **fields: Any) -> Bound:
         k = np.linalg.norm(sines.coefficients(forward.setup.h)) / np.sinh(2 * np.pi * height)
 
         def ratio(forward: Forward, pair: Pair) -> float | None:
-            return forward.quotient(pair, forward.l2, k / (2 * np.pi))
+            return forward.quotient(pair, forward.l2, share * k / (2 * np.pi))
 
         error = _mesh_error(forward, ratio, sines)
         return forward.attack(
             title, cases, ratio, seed, examples=examples, tolerance=error, **fields
         )
 
-    yield trial("With the flux of Section 4", Forward(setup, floor), role="paper")
+    yield trial("With the flux of Section 4", Forward(setup, floor, solver), role="paper")
     title = r"The constant is attained for $h = \sin\pi x$"
-    yield trial(title, Forward(setup.but(h=SINE)), witness=_witness(sines))
-    yield trial(FREE_SIDES, Forward(setup.but(h="1", free_sides=True)), **control(SLIPPERY))
+    yield trial(title, Forward(setup.but(h=SINE), 0, solver), witness=_witness(sines))
+    if solver.ours:
+        yield trial(FREE_SIDES, Forward(setup.but(h="1", free_sides=True)), **control(SLIPPERY))
+    else:  # a user's solver has fixed sides
+        yield trial(HALVED, Forward(setup.but(h=SINE), 0, solver), 0.5, **control(_witness(sines)))
 
 
 @claim(
@@ -135,10 +147,13 @@ def forward_lipschitz(
     r"$c_j = 2/(j\pi \sinh 2j\pi H)$. Close constants reach $(c_1/\sum c_j)^{1/2}$ of it.",
     covers=["RSGK Lemma 2.3(iii)", "RSGK Assumption 2"],
     paper=FINER,
+    equation="robin-laplace",
+    external=FEWER,
 )
 def forward_sup_continuity(
     seed: SeedSequence,
     map: Map,
+    solver: Solver = OURS,
     *,
     mesh: Mesh = (100, 20),
     height: Height = 0.2,
@@ -149,14 +164,18 @@ def forward_sup_continuity(
     setup, sines = Robin(mesh=mesh, height=height), Sines(height)
     cases, c = pairs(sobolev(radius)), sines.coupling
 
-    def ratio_for(flux: str) -> Callable[[Forward, Pair], float | None]:
+    def ratio_for(flux: str, share: float = 1) -> Callable[[Forward, Pair], float | None]:
         scale = np.sqrt(2 * c.sum() * (c @ sines.coefficients(flux) ** 2)) / 4
-        return partial(Forward.quotient, norm=sup, scale=scale)
+        return partial(Forward.quotient, norm=sup, scale=share * scale)
 
-    rate = Forward(setup, floor).exponent("The Hölder exponent")
+    rate = Forward(setup, floor, solver).exponent("The Hölder exponent")
     yield rate.at_least(0.5)
     yield rate.near(1, MARGIN)
-    forward, ratio, share = Forward(setup.but(h=SINE)), ratio_for(SINE), np.sqrt(c[0] / c.sum())
+    forward, ratio, share = (
+        Forward(setup.but(h=SINE), 0, solver),
+        ratio_for(SINE),
+        np.sqrt(c[0] / c.sum()),
+    )
     error = _mesh_error(forward, ratio, sines)
     search = {"examples": examples, "tolerance": error}
     title = "The Lipschitz constant into the sup norm"
@@ -165,6 +184,11 @@ def forward_sup_continuity(
     )
     yield bound
     yield Values.close("What close constants reach", "ratio", bound.witness or 0, share, error)
+    if not solver.ours:
+        yield forward.attack(
+            HALVED, cases, ratio_for(SINE, 0.5), seed, **control(_witness(sines)), **search
+        )
+        return
     free = Forward(setup.but(h="1", free_sides=True))
     yield free.attack(FREE_SIDES, cases, ratio_for("1"), seed, **control(SLIPPERY), **search)
 

@@ -98,6 +98,10 @@ def targets(seed: SeedSequence, map: Map) -> Iterator[Evidence]:
     )
     yield densities("darcy-2d", target, x, np.array([*PLANE.values()]) ** -0.75, np.array(0.02))
 
+    averaged = problem("darcy-1d", mesh=256, functionals=("1", "x"))
+    flat = averaged.forward(np.zeros(averaged.dim))
+    yield identity("darcy-1d: ∫p and ∫xp at u = 0", flat, np.array([1 / 12, 1 / 24]), 2 / 256**2)
+
     n, line = 4000, problem("linear-gaussian")
     many = problem(
         "darcy-1d", points=np.linspace(0.01, 0.99, n), noise=0.03, seed=int(rng.integers(2**31))
