@@ -35,9 +35,10 @@ def draw_ratios(ax: Axes, bound: Bound, label: str = "", index: int = 0) -> None
         )  # fmt: skip
     ax.locator_params(axis="y", nbins=4, integer=True)
     style.label_axes(ax, "left side / right side", "inputs")
-    constant = [f"{p.label} = {style.signed(p.values[0])}" for p in bound.worst if _is_constant(p)]
+    constant = [f"{p.label} ≡ {style.signed(p.values[0])}" for p in bound.worst if _is_constant(p)]
     if constant and not label:
-        ax.plot([], [], " ", label=style.plain(f"worst: constant {', '.join(constant)}"))
+        text = style.plain(f"at the worst, {', '.join(constant)}")
+        ax.set_xlabel(f"{ax.get_xlabel()}\n{text}")
 
 
 def _is_constant(picture: Picture) -> bool:

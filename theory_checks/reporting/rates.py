@@ -72,7 +72,9 @@ def _scale(ax: Axes, rate: Rate, levels: Array) -> None:
         ends = np.log10([levels.min(), levels.max()])
         if np.ptp(ends) > 3:  # even steps along this axis
             ax.set_xticks(np.unique(10 ** np.round(np.geomspace(ends[0], ends[1], 5))))
-    style.label_axes(ax, rate.x_label, rate.y_label)
+    style.label_axes(
+        ax, rate.x_label + " (ln ln scale)" * (rate.law == "logarithmic"), rate.y_label
+    )
 
 
 def _level(t: Array, rate: Rate) -> Array:

@@ -28,7 +28,7 @@ RC: dict[str, Any] = {
     "mathtext.default": "rm",
     "mathtext.fallback": "stixsans",
     **{f"mathtext.{face}": FAMILY for face in ("rm", "it", "sf", "tt", "bf", "bfit")},
-    "mathtext.cal": "cmsy10",
+    "mathtext.cal": "STIXGeneral:italic",
     "legend.fontsize": 7,
     "legend.frameon": False,
     "axes.titlesize": 8,

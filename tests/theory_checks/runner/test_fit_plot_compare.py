@@ -38,6 +38,12 @@ def test_the_expectation_changes_the_verdict_and_never_the_fit(capsys, tmp_path,
     assert list(tmp_path.iterdir()) == []
 
 
+def test_each_series_may_have_its_own_slope(capsys):
+    status, fit = fitted(capsys, ERRORS, "--expect", "2")
+    assert (status, [series["verdict"] for series in fit["series"]]) == (1, ["fail", "pass"])
+    assert fitted(capsys, ERRORS, "--expect", "1", "--expect", "2")[0] == 0
+
+
 def test_a_rate_against_n_is_a_decay_and_a_wide_interval_is_inconclusive(capsys):
     Path("n.csv").write_text("N;error\n10;0,1\n100;0,011\n1000;0,001\n")
     assert fitted(capsys, "n.csv", "--at-least", "0.5")[0] == 0

@@ -24,8 +24,12 @@ def command(
     stderr: Annotated[list[str] | None, Option(help="Standard errors, for each --y.")] = None,
     by: Annotated[str | None, Option(help="A column that names each row's series.")] = None,
     law: Annotated[str, Option(help="algebraic, logarithmic or exponential.")] = "algebraic",
-    expect: Annotated[float | None, Option(help="The slope, with its sign.")] = None,
-    at_least: Annotated[float | None, Option(help="The least rate of decay, positive.")] = None,
+    expect: Annotated[
+        list[float] | None, Option(help="The slope, with its sign: one, or one for each series.")
+    ] = None,
+    at_least: Annotated[
+        list[float] | None, Option(help="The least rate of decay, positive; likewise.")
+    ] = None,
     margin: Annotated[
         float | None, Option(help="Default: 0.15 for --expect, 0 for --at-least.")
     ] = None,
@@ -53,7 +57,8 @@ def command(
     every = read_series(table, x, y or (), stderr or (), by, skip_bad)
     for name in () if y else unusable_columns(table):
         print(f"theory-checks: the column {name!r} holds too few numbers to fit", file=sys.stderr)
-    for series in every:
+    wanted = _each("--expect", expect, len(every)), _each("--at-least", at_least, len(every))
+    for series, slope, least in zip(every, *wanted, strict=True):
         names = {"title": series.name, "x_label": series.x_name, "y_label": series.y_name}
         if law != "exponential" and (bad := (table.column(series.x_name) <= 0).nonzero()[0]).size:
             raise InputError(f"{table.where(bad)}: {series.x_name} must be positive")
@@ -63,7 +68,7 @@ def command(
             raise InputError(f"{file}, {series.name}: {error}") from None
         upwards = against.upper() == "N" if against else refines_upwards(table, series)
         rate = rate.but(note="; ".join(f"skipped {text}" for text in series.skipped))
-        judged.append(_held(rate, expect, at_least, margin, upwards))
+        judged.append(_held(rate, slope, least, margin, upwards))
     rates = [rate for own in judged for rate in own]
     asked = expect is not None or at_least is not None
     verdicts = [verdict_of(own) if asked or own[0].doubts else None for own in judged]
@@ -81,7 +86,8 @@ def command(
 
 
 def _check(expect: Any, at_least: Any, margin: Any, against: str | None) -> None:
-    for name, value in {"--expect": expect, "--at-least": at_least, "--margin": margin}.items():
+    given = {"--expect": expect, "--at-least": at_least, "--margin": [margin]}
+    for name, value in ((name, value) for name in given for value in given[name] or ()):
         if value is not None and not math.isfinite(value):
             raise InputError(f"{name} must be a finite number, not {value}")
         if value is not None and name != "--expect" and value < 0:
@@ -90,6 +96,12 @@ def _check(expect: Any, at_least: Any, margin: Any, against: str | None) -> None
         raise InputError("--margin needs --expect or --at-least")
     if against is not None and against.lower() not in ("h", "n"):
         raise unknown("value of --against:", against, ("h", "N"))
+
+
+def _each(option: str, values: list[float] | None, count: int) -> list[Any]:
+    if values and len(values) not in (1, count):
+        raise InputError(f"give {option} once, or once for each of the {count} series")
+    return values * (count // len(values)) if values else [None] * count
 
 
 def _held(

@@ -51,7 +51,10 @@ def command(
         session.jobs = {id: replace(job, replay=typed) for id, job in session.jobs.items()}
         try:  # Stokes takes longest, so it starts first
             for result in session.trials(sorted(chosen, key=lambda id: "stokes" not in id)):
-                print(result.explain() if result.verdict != "pass" else f"{result.id}: pass")
+                print(
+                    result.explain() if result.verdict != "pass" else f"{result.id}: pass",
+                    flush=True,
+                )
         except KeyboardInterrupt:
             print(f"interrupted; what was finished is in {session.finish(interrupted=True)}")
             return 130
