@@ -114,6 +114,8 @@ def _rate(old: Rate, new: Rate, same_seed: bool) -> Iterator[Move]:
 
 
 def _room(old: Row, new: Row, same_seed: bool) -> float:
+    if not same_seed and _moved(old.reference or 0, new.reference or 0, ROUNDING):
+        return math.inf  # held to a reference that is itself random; the outcome judges it
     noise = SIGMAS * math.hypot(old.stderr or 0, new.stderr or 0)
     if noise > 0:
         return noise

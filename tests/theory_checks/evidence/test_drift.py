@@ -82,6 +82,12 @@ def test_a_witness_a_verdict_and_a_lost_item_drift():
     assert "missing from the new" in drifted(run(bound, bound.but(title="c")), run(bound))[0]
 
 
+def test_a_value_that_follows_a_random_reference_drifts_only_for_the_same_seed():
+    old, new = (Values.close("v", "mean", x, x, 0.1, stderr=0.01) for x in (1, 2))
+    assert drifted(run(old), run(new, seed=1)) == []
+    assert "moved from 1 to 2" in drifted(run(old), run(new))[0]
+
+
 def test_other_settings_and_missing_claims_are_notes():
     few, many = (Values.inside("v", "n", n, stderr=0.1) for n in (1, 9))
     (note,) = compare(run(few, settings={"mesh": 8}), run(many, settings={"mesh": 16}))

@@ -87,7 +87,7 @@ def command(
 
 def _check(expect: Any, at_least: Any, margin: Any, against: str | None) -> None:
     given = {"--expect": expect, "--at-least": at_least, "--margin": [margin]}
-    for name, value in ((name, value) for name in given for value in given[name] or ()):
+    for name, value in [(option, one) for option, values in given.items() for one in values or ()]:
         if value is not None and not math.isfinite(value):
             raise InputError(f"{name} must be a finite number, not {value}")
         if value is not None and name != "--expect" and value < 0:
