@@ -21,7 +21,7 @@ from theory_checks.validation.targets import STANDARD
 
 CHAINS = {"pass": 32, "fail": 16}
 WARMUP = 100
-STORED = {"n_draws": 4000, "chains": 32, "warmup": WARMUP}
+STORED = {"n_draws": 8000, "chains": 32, "warmup": WARMUP}
 
 type Judge = Callable[..., tc.Validation]
 
