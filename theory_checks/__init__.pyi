@@ -1,4 +1,5 @@
 from . import strategies as strategies
+from .errors import InputError as InputError
 from .evidence.bound import Bound as Bound
 from .evidence.claim import Claim as Claim
 from .evidence.claim import claim as claim

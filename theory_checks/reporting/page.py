@@ -64,4 +64,6 @@ def _formula(match: re.Match[str]) -> Markup:
     for node in tree.iter():
         node.text = node.text and unescape(node.text)
         node.attrib = {k: unescape(v) for k, v in node.attrib.items() if k not in ("href", "style")}
+        if node.tag == "mi" and (node.text or "").isalpha() and len(node.text or "") > 1:
+            node.set("class", "function")  # browsers put no space around "sin"
     return Markup(tostring(tree, encoding="unicode"))

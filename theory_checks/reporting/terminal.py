@@ -21,7 +21,7 @@ def verdict_table(results: Results) -> Table:
         Column("verdict", no_wrap=True),
         Column("items", justify="right", no_wrap=True),
         Column("time", justify="right", no_wrap=True),
-        Column("source", overflow="fold"),
+        Column("source"),
         box=box.SIMPLE_HEAD,
         pad_edge=False,
         collapse_padding=True,
@@ -36,7 +36,7 @@ def verdict_table(results: Results) -> Table:
             Text(claim.verdict, STYLES[claim.verdict]),
             f"{judged - len(claim.surprises())}/{judged}",
             f"{claim.seconds:.1f} s",
-            Text(claim.source),
+            Text(claim.source, no_wrap=True, overflow="ellipsis"),
         )
     for id, why in results.not_run.items():
         table.add_row(Text(id), Text("not run", "dim"), "", "", Text(why))

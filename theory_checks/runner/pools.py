@@ -28,7 +28,7 @@ class Pool:
         future.set_result(function(*arguments))
         return future
 
-    def stop(self) -> None:
+    def close(self) -> None:
         """Drop all work in progress. The next task starts afresh."""
 
 
@@ -44,7 +44,7 @@ class LocalPool(Pool):
             self.executor = ProcessPoolExecutor(self.slots, spawn, _serve_parent)
         return self.executor.submit(function, *arguments)
 
-    def stop(self) -> None:
+    def close(self) -> None:
         if self.executor is not None:
             for worker in set(multiprocessing.active_children()) - self.others:
                 worker.kill()
@@ -69,7 +69,7 @@ class DaskPool(Pool):
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
         return self.executor.submit(function, *arguments)
 
-    def stop(self) -> None:
+    def close(self) -> None:
         self.client.close()
 
 

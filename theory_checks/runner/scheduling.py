@@ -45,7 +45,7 @@ def outcomes(jobs: Iterable[Job], pool: Pool) -> Iterator[tuple[ClaimResult, boo
         for future in wait(running, return_when=FIRST_COMPLETED).done:
             task, error = running.pop(future), future.exception()
             if isinstance(error, BrokenExecutor):
-                pool.stop()
+                pool.close()
                 if not task.suspect:
                     for lost in (task, *running.values()):
                         lost.suspect = True

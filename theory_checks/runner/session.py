@@ -74,7 +74,7 @@ class Session:
         return report
 
     def close(self) -> None:
-        self.pool.stop()
+        self.pool.close()
 
     def _map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
         futures = [self.pool.submit(function, item) for item in items]

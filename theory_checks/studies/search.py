@@ -62,6 +62,8 @@ def attack(
     def worst() -> Any:
         return max(seen.values(), key=lambda entry: _rank(entry[1]))[0]
 
+    # Set-up happens here: importing Firedrake inside a search upsets Hypothesis's recursion limit.
+    measure(find(cases, lambda _: True, settings=_settings(1), random=Random(0)))
     counterexample = None
     with suppress(NoSuchExample):
         counterexample = find(cases, steer, settings=_settings(examples), random=_random(seed))
@@ -88,11 +90,15 @@ def attack(
 
 
 def quotient(left: float, right: float, size: float = 0.0) -> float | None:
-    """left/right, or None for 0/0 and for a difference of solutions of this `size` that is
-    under 100 times the solver's error: a search would find the rounding in it."""
-    if abs(left) <= 100 * SOLVER_ERROR * size:
+    """left/right, where `left` may be a difference of solutions of this `size`.
+
+    A search would find the rounding in such a difference. So the solver's error is taken off it,
+    and under 100 times that error it is left out (None), as is 0/0.
+    """
+    error = SOLVER_ERROR * size
+    if abs(left) <= 100 * error:
         return None
-    return float(left / right) if right else math.inf
+    return float((left - error) / right) if right else math.inf
 
 
 def pictures(case: Any, d: int) -> list[Picture]:

@@ -56,8 +56,8 @@ def test_the_cheapest_pair_meets_the_tolerance_and_cheaper_ones_do_not():
     assert study.mesh_rate("weak").slope == pytest.approx(2)
     assert study.truncation_rate("strong").y == pytest.approx(SHELLS**0.5, rel=0.15)
     assert study.reference_error() == pytest.approx(sizes[-1] ** 2)
-    assert study.cheapest(0.11) == (2, 16)  # √(0.059² + 0.042²) is 0.07; with 8 terms, 0.10 ± 0.005
-    assert study.cheapest(0.11, "weak") == (2, 4)
+    assert study.cheapest(0.092) == (2, 16)  # the exact errors are 0.072, and 0.101 with 8 terms
+    assert study.cheapest(0.092, "weak") == (2, 4)
     assert study.cheapest(1e-3) is None
     with pytest.raises(InputError, match="at least 3"):
         tc.discretisation_study(targets[:2])

@@ -1,4 +1,4 @@
-"""The forward map 𝒢: θ ↦ u on the surface, for β = m + e^θ, on Firedrake's operators or a user's solver."""
+"""The forward map 𝒢: θ ↦ u on the surface, for β = m + e^θ, by our solver or a user's."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

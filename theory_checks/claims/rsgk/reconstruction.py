@@ -38,14 +38,14 @@ MIXING_NOISE = 3.0  # plain pCN needs minutes to cross the posterior at the pape
     "off the published figure. The band is held to 95% for truths drawn from the prior: a fixed "
     "truth need not be covered so often. Data and inference share a mesh. This problem is "
     "parametric, so it is no evidence for the rates of Theorem 3.1.",
-    paper={"mesh": (400, 80), "realisations": 200, "data_sets": 1000},
+    paper={"mesh": (400, 80), "realisations": 560, "data_sets": 1000},
 )
 def reconstruction(
     seed: SeedSequence,
     map: Map,
     *,
     mesh: tuple[Cells, Cells] = (100, 20),
-    realisations: Annotated[int, Field(ge=4)] = 56,
+    realisations: Annotated[int, Field(ge=4)] = 160,
     data_sets: Annotated[int, Field(ge=20)] = 80,
 ) -> Iterator[Evidence]:
     design, right, wrong = seed.spawn(3)
@@ -54,7 +54,7 @@ def reconstruction(
     held = Coverage(few, draws=48).held(right, map, data_sets)
     overconfident = Coverage(few, draws=48, assumed=0.2).held(wrong, map, data_sets // 4)
     yield _improvement(few, many, realisations, rng)
-    yield from cases.against_published(many, max(realisations // 5, 4), rng)
+    yield from cases.against_published(many, max(realisations // 14, 4), rng)
     yield calibrated("The 95% band, for truths from the prior", held)
     yield calibrated("The same, with a fifth of the noise assumed", overconfident, role="control")
 
@@ -77,10 +77,7 @@ def reconstruction(
 
 
 def _improvement(few: Target, many: Target, count: int, rng: Generator) -> Values:
-    """N = 1000 over N = 100. Each ratio must be below 1, and the first two by 2 standard errors.
-
-    The error of β is ruled by its peak, and varies too much from one noise to the next for that.
-    """
+    """N = 1000 over N = 100. Each ratio must be below 1 by 2 standard errors."""
     sizes = []
     for target in (few, many):
         means, widths = cases.realisations(target, TRUTH, count, rng, draws=16)
@@ -90,6 +87,6 @@ def _improvement(few: Target, many: Target, count: int, rng: Generator) -> Value
     before, after = (size.sum(axis=0) for size in sizes)
     stderr = jackknife_error((after - sizes[1]) / (before - sizes[0]))
     labels = [f"ratio of the {name}" for name in ("half-widths", "errors of θ", "errors of β")]
-    high = 1 - np.array([2, 2, 0]) * stderr
+    high = 1 - 2 * stderr
     title = "N = 1000 against N = 100"
     return Values.inside(title, labels, after / before, high=high, stderr=stderr, role="paper")

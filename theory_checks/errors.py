@@ -1,0 +1,5 @@
+"""The public error type."""
+
+from solvers.errors import InputError
+
+__all__ = ["InputError"]
