@@ -114,7 +114,7 @@ FAULTS = {
         "operators/condensed.py",
         "@ self.output.T + self.offset",
         "@ self.output.T",
-        "rsgk-laplace-well-posed",
+        "rsgk-stokes-well-posed",
     ),
     "Reduced basis with a loose residual test": (
         "operators/reduced.py",

@@ -4,6 +4,7 @@ Here d_H² = ½∫(√dμ − √dμ′)², and ε is in units of the noise.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -25,6 +26,7 @@ SHIFTS = 0.1 * 2.0 ** -np.arange(2, 8)
 LABELS = r"shift of the data $\varepsilon/\gamma$", "Hellinger distance"
 MARGIN = 0.02
 REPLICATES = 16
+WIDENED = 3  # directions in which the proposal is up to twice as wide
 
 
 def hellinger(log_weights: Array, other_log_weights: Array) -> float:
@@ -53,7 +55,11 @@ def hellinger_study(
     that informs most. `samples`, a power of 2, are drawn in each of 32 replicates."""
     seeds, approximation = default_rng(seed).spawn(2 * REPLICATES), laplace(target)
     spread = target.jacobian(approximation.mode) @ approximation.factor / target.noise[:, None]
-    direction = np.linalg.svd(spread, full_matrices=False)[0][:, 0]
+    directions, narrowing, axes = np.linalg.svd(spread, full_matrices=False)
+    direction, lead = directions[:, 0], axes[:WIDENED]
+    # A curved posterior reaches beyond its Laplace approximation where the data narrow it.
+    widening = np.eye(target.dim) + lead.T * narrowing[:WIDENED] ** 2 @ lead
+    approximation = replace(approximation, factor=approximation.factor @ widening)
     found = np.array(
         list(map(partial(_replicate, target, approximation, direction, samples), seeds))
     )

@@ -22,12 +22,14 @@ from theory_checks.studies.strategies import NUMBER
 type Vector = tuple[float, float, float]
 
 
-def ratio(log_weights: Array, other: Array, g: Array, constant: float = 2) -> float | None:
+def ratio(
+    log_weights: Array, other: Array, g: Array, constant: float = 2, size: float = 0
+) -> float | None:
     """G is centred, or the bound would be slack."""
     w = softmax([log_weights, other], axis=1)
     g = g - w.mean(axis=0) @ g
     right = constant * np.sqrt(w.sum(axis=0) @ g**2) * hellinger(log_weights, other)
-    return quotient(abs((w[0] - w[1]) @ g), right, np.sqrt(w[0] @ g**2))
+    return quotient(abs((w[0] - w[1]) @ g), right, size)
 
 
 def darcy_ratio(
@@ -37,7 +39,8 @@ def darcy_ratio(
     first, second = (
         problem.log_weights(problem.data + 3 * problem.noise * np.array(y)) for y in case[:2]
     )
-    return ratio(first, second, problem.observed @ case[2], constant)
+    g = problem.observed @ case[2]
+    return ratio(first, second, g, constant, float(np.abs(g).mean()))
 
 
 @claim(

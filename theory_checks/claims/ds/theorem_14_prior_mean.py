@@ -27,7 +27,7 @@ from theory_checks.studies.truncation import (
     weak_error,
 )
 
-LABEL = r"change in the mean pressure, in $H^1$"
+LABEL = r"weak error in $H^1$"
 SERIES_LEVELS = {1: (16, 32, 64, 128, 256), 2: (16, 32, 64, 128, 256), 3: (8, 16, 32, 64, 128)}
 TORI = {1: (64, 2, (4, 8)), 2: (16, 3, (2, 4)), 3: (6, 2, (0, 1))}  # mesh, degree and shell
 
