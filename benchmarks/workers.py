@@ -18,6 +18,4 @@ def run(workers: int, samples: int):
 if __name__ == "__main__":
     run(2, 192)  # fills the caches
     (one, serial), (two, spread) = run(1, 15_360), run(2, 15_360)
-    print(
-        f"one worker {one:.0f} s, two {two:.0f} s: {one / two:.2f}×; same evidence: {serial == spread}"
-    )
+    print(f"one worker {one:.0f} s, two {two:.0f} s: {one / two:.2f}×; equal: {serial == spread}")

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
+from functools import wraps
 from inspect import Parameter, signature
-from typing import Any
+from typing import Annotated, Any, get_origin
 
 NEEDS_FIREDRAKE = (
     "this needs Firedrake, which is not installed: run it with ./pixiw in a clone of "
@@ -36,21 +37,43 @@ def checked_options(
     function: Callable[..., object], given: Mapping[str, object], owner: str
 ) -> dict[str, Any]:
     """All of `function`'s options: the defaults, overridden by `given` as its annotations allow."""
-    from pydantic import ConfigDict, TypeAdapter, ValidationError
-
     options = options_of(function)
     values = {name: option.default for name, option in options.items()}
-    config = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
     for name, value in given.items():
         if name not in options:
             raise unknown(f"option of {owner}:", name, options)
         annotation = options[name].annotation
         if annotation is Parameter.empty:
             annotation = Any if values[name] is None else type(values[name])
-        try:
-            values[name] = TypeAdapter(annotation, config=config).validate_python(value)
-        except ValidationError as error:
-            reason = error.errors()[0]["msg"]
-            shown = " ".join(repr(value).split())[:60]
-            raise InputError(f"{owner}: {name}={shown}: {reason[0].lower()}{reason[1:]}") from None
+        values[name] = _validated(annotation, value, f"{owner}: {name}")
     return values
+
+
+def checked[**P, R](function: Callable[P, R]) -> Callable[P, R]:
+    """Hold a public function's arguments to those annotations that are classes or `Annotated`."""
+    declared = signature(function)
+
+    @wraps(function)
+    def call(*arguments: P.args, **keywords: P.kwargs) -> R:
+        bound = declared.bind(*arguments, **keywords)
+        for name, value in bound.arguments.items():
+            kind, what = declared.parameters[name].annotation, f"{function.__name__}: {name}"
+            if get_origin(kind) is Annotated or kind in (int, float, str):
+                bound.arguments[name] = _validated(kind, value, what)
+            elif isinstance(kind, type) and kind is not Any and not isinstance(value, kind):
+                raise InputError(f"{what} must be a {kind.__name__}, not {type(value).__name__}")
+        return function(*bound.args, **bound.kwargs)
+
+    return call
+
+
+def _validated(annotation: Any, value: object, what: str) -> Any:
+    from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+    config = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
+    try:
+        return TypeAdapter(annotation, config=config).validate_python(value)
+    except ValidationError as error:
+        reason = error.errors()[0]["msg"].removeprefix("Value error, ")
+        shown = " ".join(repr(value).split())[:60]
+        raise InputError(f"{what}={shown}: {reason[0].lower()}{reason[1:]}") from None

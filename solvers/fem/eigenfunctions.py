@@ -9,7 +9,7 @@ from scipy import linalg
 from scipy.sparse.linalg import eigsh
 
 from solvers.arrays import Array, finite, require_memory
-from solvers.errors import InputError
+from solvers.errors import InputError, checked
 from solvers.fem.backend import fd
 from solvers.fem.equation import Equation
 from solvers.fem.quadrature import Rule
@@ -32,6 +32,7 @@ class MeshPrior:
         return DenseBasis(np.ascontiguousarray(self.functions(points).T))
 
 
+@checked
 def laplacian_prior(mesh: Any, s: float, terms: int, deviation: float = 1.0) -> MeshPrior:
     """Variances ∝ λ^−s on the first eigenfunctions of the Neumann Laplacian, without the constant.
 
@@ -53,6 +54,7 @@ def laplacian_prior(mesh: Any, s: float, terms: int, deviation: float = 1.0) -> 
     return MeshPrior(std, lambda points: laplacian.evaluation(points) @ vectors[:, 1:])
 
 
+@checked
 def kernel_prior(mesh: Any, kernel: Callable[[Array], Array], terms: int) -> MeshPrior:
     """The covariance `kernel(distance)`, by Nyström's method on the centres of `mesh`'s cells."""
     from scipy.spatial.distance import cdist

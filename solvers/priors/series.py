@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, Protocol, Self
+from typing import Literal, Protocol, Self, runtime_checkable
 
 import numpy as np
 
@@ -19,6 +19,7 @@ class Basis(Protocol):
         """(n, points) → (n, dim)."""
 
 
+@runtime_checkable
 class Series(Protocol):
     """A prior. Its terms are ordered so that truncating it keeps a leading part."""
 

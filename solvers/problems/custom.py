@@ -1,14 +1,15 @@
 """Targets for a user's own forward map, or her own Firedrake form."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import Field
 from scipy import sparse
 
 from solvers.arrays import Array, finite
-from solvers.errors import InputError
+from solvers.errors import InputError, checked
 from solvers.operators.exact import SparseOperator
 from solvers.posterior.model import CallableModel, Model
 from solvers.posterior.pde import PDEModel
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from solvers.fem.equation import Equation
 
 
+@checked
 def make_target(
     forward: Callable[[Array], ArrayLike] | Model,
     prior_std: ArrayLike,
@@ -27,9 +29,13 @@ def make_target(
     *,
     prior_mean: ArrayLike = 0.0,
     data: ArrayLike | None = None,
-    seed: int = 0,
+    seed: synthetic.Seed = 0,
 ) -> Target:
     """The posterior for y = forward(x) + noise. Without `data`, a prior draw is observed."""
+    if not (isinstance(forward, Model) or callable(forward)):
+        raise InputError(f"forward must be a function of x, not {type(forward).__name__}")
+    if not np.size(prior_std):
+        raise InputError("prior_std is empty")
     model = forward if isinstance(forward, Model) else CallableModel(forward)
     std, mean = finite(prior_std, "prior_std").ravel(), finite(prior_mean, "prior_mean")
     truth = Target(model, mean, std, np.zeros(1), np.ones(1)).sample_prior(
@@ -43,12 +49,15 @@ def make_target(
 
 def fast_solver(equation: "Equation") -> SparseOperator:
     """The exact fast path: `.solve(c)` for a batch of coefficients, given at `.system.points`."""
+    if not hasattr(equation, "system"):
+        raise InputError(f"equation must be an Equation, not {type(equation).__name__}")
     operator = SparseOperator(equation.system)
     if not np.isfinite(operator.solve(np.ones((1, len(operator.system.weights))))).all():
         raise InputError("the form is not positive definite; pass its solver to make_target")
     return operator
 
 
+@checked
 def equation_target(
     equation: "Equation",
     prior: Series,
@@ -56,9 +65,9 @@ def equation_target(
     *,
     points: ArrayLike | None = None,
     functionals: Sequence[Callable[[Any], Any]] = (),
-    floor: float = 0.0,
+    floor: Annotated[float, Field(ge=0)] = 0.0,
     data: ArrayLike | None = None,
-    seed: int = 0,
+    seed: synthetic.Seed = 0,
 ) -> Target:
     """The posterior for the coefficient floor + eᵘ, with u from `prior`.
 
@@ -67,6 +76,7 @@ def equation_target(
     from solvers.fem.backend import fd
     from solvers.fem.quadrature import flat
 
+    operator = fast_solver(equation)
     where = None if points is None else finite(points, "points")
     rows = [] if where is None else [equation.evaluation(where)]
     rows += [
@@ -76,7 +86,7 @@ def equation_target(
     if not rows:
         raise InputError("nothing is observed: give points or functionals")
     basis = prior.at(equation.system.points)
-    model = PDEModel(fast_solver(equation), basis, sparse.vstack(rows, "csr"), floor=floor)
+    model = PDEModel(operator, basis, sparse.vstack(rows, "csr"), floor=floor)
     return make_target(model, prior.std, noise, data=data, seed=seed).but(points=where)
 
 

@@ -10,7 +10,7 @@ Dimensions = Annotated[
     Field(min_length=1, description="one dimension, or several"),
 ]
 Mesh = Annotated[
-    int, Field(ge=8, le=2048, description="cells a side in d = 2; other dimensions follow")
+    int, Field(ge=8, le=256, description="cells a side in d = 2; other dimensions follow")
 ]
 Smoothness = Annotated[float, Field(gt=0, le=4, description="the prior is N(0, (−Δ)^−s)")]
 Radius = Annotated[float, Field(ge=0.5, le=6, description="M, the bound on sup|u|")]

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from inspect import signature
 from typing import Any, Literal
 from zlib import crc32
 
 from numpy.random import SeedSequence
 
-from solvers.errors import InputError, checked_options, options_of
+from solvers.errors import InputError, checked_options, options_of, unknown
 from theory_checks.evidence.item import Item
 from theory_checks.evidence.results import Evidence
 
@@ -83,4 +83,7 @@ def claim(id: str, title: str, **declaration: Any) -> Callable[[Trial], Claim]:
         parameter, whose default is our solver, then receives it.
     external: the settings for a user's solver, which is slower than ours.
     """
+    known = [own.name for own in fields(Claim)[3:]]
+    for name in declaration.keys() - known:
+        raise unknown("part of a claim:", name, known)
     return lambda trial: Claim(trial, id, title, **declaration)

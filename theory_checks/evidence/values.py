@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from solvers.errors import InputError
 from theory_checks.evidence.item import Data, Item, Number, Outcome, describe_range, within
 
 
@@ -99,5 +100,7 @@ class Values(Item):
 
 def _rows(labels: Sequence[str] | str, *columns: ArrayLike | None) -> Iterable[tuple[Any, ...]]:
     names = [labels] if isinstance(labels, str) else list(labels)
+    for shape in {np.asarray(column).shape for column in columns} - {(), (1,), (len(names),)}:
+        raise InputError(f"there are {len(names)} labels, but numbers of shape {shape}")
     cells = (np.broadcast_to(np.asarray(column), len(names)).tolist() for column in columns)
     return zip(names, *cells, strict=True)

@@ -14,10 +14,10 @@ from itertools import pairwise, product
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
-from numpy.random import Generator, SeedSequence, default_rng
+from numpy.random import Generator, default_rng
 
 from solvers.arrays import Array, finite
-from solvers.errors import InputError, unknown
+from solvers.errors import InputError, checked, unknown
 from solvers.posterior.target import Target
 from theory_checks.evidence.claim import Map
 from theory_checks.evidence.curves import Curve, Curves
@@ -25,6 +25,7 @@ from theory_checks.evidence.fitting import fit_jackknife, jackknife_error
 from theory_checks.evidence.rate import Rate
 from theory_checks.evidence.results import Evidence
 from theory_checks.evidence.values import Values
+from theory_checks.studies.arguments import Count, Seed, Terms
 from theory_checks.studies.target_studies import dyadic_terms
 from theory_checks.studies.truncation import debiased_norm
 
@@ -130,18 +131,23 @@ class Discretisation:
         )
 
 
+@checked
 def discretisation_study(
     targets: Sequence[Target],
     norm: "SolutionNorm | None" = None,
-    seed: SeedSequence | int = 0,
+    seed: Seed = 0,
     map: Map = map,
     *,
-    terms: Sequence[int] | None = None,
+    terms: Terms = None,
     h: Sequence[float] | None = None,
-    samples: int = 128,
+    samples: Count = 128,
 ) -> Discretisation:
     """`targets` are one problem on three or more meshes, coarsest first, of sizes `h` (by default
     1, ½, ¼, …). The output is the solution in `norm`, or without one the observations."""
+    if not all(isinstance(target, Target) for target in targets):
+        raise InputError("targets must be a list of Targets, one for each mesh")
+    if not (norm is None or hasattr(norm, "lifts")):
+        raise InputError(f"norm must be solution_norm(equations, name), not {norm!r}")
     sizes = finite(0.5 ** np.arange(len(targets)) if h is None else h, "h")
     if len(targets) < 3 or sizes.shape != (len(targets),) or (np.diff([*sizes, 0]) >= 0).any():
         raise InputError("the study needs at least 3 targets, with one positive and falling h each")

@@ -8,10 +8,11 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from numpy.random import SeedSequence, default_rng
+from numpy.random import default_rng
 from scipy.special import softmax
 
 from solvers.arrays import Array
+from solvers.errors import checked
 from solvers.posterior.importance import importance_sample
 from solvers.posterior.laplace import Laplace, laplace
 from solvers.posterior.model import LinearModel
@@ -21,6 +22,7 @@ from theory_checks.evidence.fitting import fit_rate
 from theory_checks.evidence.rate import Rate
 from theory_checks.evidence.results import Evidence
 from theory_checks.evidence.values import Values
+from theory_checks.studies.arguments import Count, Seed
 
 SHIFTS = 0.1 * 2.0 ** -np.arange(2, 8)
 LABELS = r"shift of the data $\varepsilon/\gamma$", "Hellinger distance"
@@ -43,17 +45,19 @@ def likelihood_of(data: Array, noise: Array | float) -> Callable[[Array], Array]
     ).log_likelihood
 
 
+@checked
 def hellinger_study(
     target: Target,
-    seed: SeedSequence | int = 0,
+    seed: Seed = 0,
     map: Map = map,
     *,
-    samples: int = 256,
+    samples: Count = 256,
     name: str = "",
 ) -> list[Evidence]:
     """The slope and constant of the Hellinger distance, as the data move along the direction
-    that informs most. `samples`, a power of 2, are drawn in each of 32 replicates."""
+    that informs most. `samples`, rounded up to a power of 2, are drawn in each of 32 replicates."""
     seeds, approximation = default_rng(seed).spawn(2 * REPLICATES), laplace(target)
+    samples = 1 << (samples - 1).bit_length()
     spread = target.jacobian(approximation.mode) @ approximation.factor / target.noise[:, None]
     directions, narrowing, axes = np.linalg.svd(spread, full_matrices=False)
     direction, lead = directions[:, 0], axes[:WIDENED]

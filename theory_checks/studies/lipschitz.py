@@ -4,13 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.random import SeedSequence
 
 from solvers.arrays import Array
+from solvers.errors import checked
 from solvers.posterior.target import Target
 from theory_checks.evidence.rate import Rate
 from theory_checks.evidence.results import Evidence
 from theory_checks.evidence.values import Values
+from theory_checks.studies.arguments import Count, Seed
 
 STEPS = 2.0 ** -np.arange(7, 13)
 MARGIN = 0.02
@@ -35,9 +36,8 @@ def lipschitz_rate(
     return Rate.through(STEPS, change, title, r"step $\varepsilon$", y_label, **fields)
 
 
-def lipschitz_study(
-    target: Target, seed: SeedSequence | int = 0, *, samples: int = 50
-) -> list[Evidence]:
+@checked
+def lipschitz_study(target: Target, seed: Seed = 0, *, samples: Count = 50) -> list[Evidence]:
     """The exponent of a target's forward map between prior draws, and its local constants."""
     rng = np.random.default_rng(seed)
     x, v = target.sample_prior(samples, rng), target.sample_prior(samples, rng) - target.prior_mean

@@ -15,7 +15,9 @@ from numpy.random import SeedSequence
 from scipy.optimize import minimize
 
 from solvers.cache import cache_folder
+from solvers.errors import checked
 from theory_checks.evidence.bound import Bound, Picture
+from theory_checks.studies.arguments import Count, Seed
 from theory_checks.studies.strategies import Field, Pair
 
 type Ratio = Callable[[Any], float | None]
@@ -25,13 +27,14 @@ SOLVER_ERROR = 1e-10  # the relative error that the exact fast paths are held to
 set_hypothesis_home_dir(cache_folder() / "hypothesis")
 
 
+@checked
 def attack(
     title: str,
-    cases: SearchStrategy[Any],
+    cases: SearchStrategy,
     ratio: Ratio,
-    seed: SeedSequence | int,
+    seed: Seed,
     *,
-    examples: int = 200,
+    examples: Count = 200,
     witness: Any = None,
     direct: Ratio | None = None,
     tolerance: float = 1e-8,

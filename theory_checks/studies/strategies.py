@@ -32,6 +32,8 @@ class Field:
     def __post_init__(self) -> None:
         if self.shape not in SHAPES:
             raise unknown("shape", self.shape, SHAPES)
+        if len(self.numbers) != (count := SHAPES[self.shape][1]):
+            raise InputError(f"the shape {self.shape!r} takes {count} numbers")
 
     def __call__(self, points: Array) -> Array:
         x = np.reshape(points, (len(points), -1))

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import SeedSequence
 
-from solvers.errors import InputError
+from solvers.errors import InputError, checked
 from solvers.posterior.target import Target
 from theory_checks.evidence.claim import Map
 from theory_checks.evidence.rate import Rate
+from theory_checks.studies.arguments import Count, Seed, Terms
 from theory_checks.studies.contraction import Experiment
 from theory_checks.studies.hellinger import likelihood_of
 from theory_checks.studies.shells import REPLICATES, Plan, Truncated, sample_shells
@@ -24,13 +25,14 @@ def dyadic_terms(target: Target, terms: Sequence[int] | None) -> list[int]:
     return kept
 
 
+@checked
 def truncation_study(
     target: Target,
-    seed: SeedSequence | int = 0,
+    seed: Seed = 0,
     map: Map = map,
     *,
-    terms: Sequence[int] | None = None,
-    samples: int = 960,
+    terms: Terms = None,
+    samples: Count = 960,
 ) -> list[Rate]:
     """Keeping the first N terms: the weak error of the observations under the prior and under
     the posterior, and the posterior's Hellinger error. Prior draws are reweighted, so data that
@@ -55,13 +57,14 @@ def truncation_study(
         ]
 
 
+@checked
 def contraction_study(
     target: Target,
-    seed: SeedSequence | int = 0,
+    seed: Seed = 0,
     map: Map = map,
     *,
     repeats: Sequence[float] = (1e2, 1e3, 1e4, 1e5, 1e6),
-    replicates: int = 20,
+    replicates: Count = 20,
 ) -> list[Rate]:
     """With N repeats of the target's observations of its truth: the error of the posterior mode
     in the data, what linearisation predicts for it, and the error in x."""

@@ -84,3 +84,22 @@ def test_mesh_priors_have_their_spectrum_and_covariance():
     assert terms.T @ terms == pytest.approx(np.exp(-4 * (points - points.T) ** 2), abs=1e-5)
     with pytest.raises(InputError, match="eigenvalues above rounding"):
         kernel_prior(mesh, lambda r: np.exp(-(r**2)), terms=60)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda _: tc.lipschitz_study("darcy-1d"), "must be a Target"),
+        (lambda target: tc.hellinger_study(target, -1), "seed=-1"),
+        (lambda target: tc.truncation_study(target, samples=0), "samples=0"),
+        (lambda target: tc.truncation_study(target, terms=[1.5, 2, 3]), "integer"),
+        (lambda target: tc.discretisation_study([target] * 3, "H1"), "solution_norm"),
+        (lambda _: tc.make_target(3, [1], 1), "function of x"),
+        (lambda _: tc.attack("list", [1], abs, 0), "SearchStrategy"),
+        (lambda _: tc.Values.close("short", ["a", "b"], [1, 2, 3], 1, 1), "2 labels"),
+        (lambda _: tc.claim("id", "title", sorce=""), "the nearest is 'source'"),
+    ],
+)
+def test_bad_input_is_named(call, cause):
+    with pytest.raises(tc.InputError, match=cause):
+        call(tc.problem("linear-gaussian"))

@@ -54,9 +54,9 @@ class Case:
         """f = 1. In d = 2 the boundary layer needs elements of high degree."""
         if d == 1:
             return cls(Darcy(1, 32 * mesh, side=SIDE), (8, 16, 32, 64, 128), s, observations)
-        return cls(
-            Darcy(2, mesh, 4, side=SIDE, quadrilateral=True), (1, 2, 4, 8, 16), s, observations
-        )
+        square = Darcy(2, mesh, 4, side=SIDE, quadrilateral=True)
+        assembled.require_room(square.but(mesh=2 * mesh))
+        return cls(square, (1, 2, 4, 8, 16), s, observations)
 
     @property
     def name(self) -> str:

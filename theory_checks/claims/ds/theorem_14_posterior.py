@@ -131,7 +131,7 @@ def covariance_weak_error(
         slowest = case.slope_of(case.shell_sums(2 * s))
         return rate.between(-2 * s - MARGIN, slowest + MARGIN, role=role)
 
-    for case in (Case.dirichlet(own, s, mesh, kind) for own in d for kind in (None, observations)):
+    for case in [Case.dirichlet(own, s, mesh, kind) for own in d for kind in (None, observations)]:
         draws = samples * (4 if case.setup.d == 1 else 1)  # cheap there, and heavy-tailed
         rate = case.sample(draws, seed, map, covariance=True).rate(covariance_error, COVARIANCE)
         yield from (rate.at_most(case.paper_slope), window(case, rate))

@@ -80,7 +80,7 @@ def kl_weak_error(
     mesh: Mesh = 24,
     samples: Samples = 1920,
 ) -> Iterator[Evidence]:
-    for case in (Case.dirichlet(own, s, mesh) for own in d if own < 3):
+    for case in [Case.dirichlet(own, s, mesh) for own in d if own < 3]:
         sampled = case.sample(samples, seed, map)
         rate, shells = sampled.rate(weak_error, LABEL), sampled.parts[0]
         yield from (rate.at_most(case.paper_slope), rate.near(dirichlet_slope(case)))

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Annotated
 
 import numpy as np
 from numpy.random import SeedSequence
-from pydantic import AfterValidator
 
 from solvers.posterior.target import Target
 from solvers.priors.laplacian import torus_prior
@@ -32,7 +30,6 @@ from theory_checks.studies.hellinger import (
 )
 
 MODES = {1: 16, 2: 4, 3: 2}
-PerReplicate = Annotated[Samples, AfterValidator(lambda n: 1 << (n - 1).bit_length())]
 
 
 def posterior(d: int, observations: Observations, s: float, mesh: int) -> Target:
@@ -87,7 +84,7 @@ def hellinger_data(
     d: Dimensions = (1, 2, 3),
     s: Smoothness = 2.0,
     mesh: Mesh = 16,
-    samples: PerReplicate = 512,
+    samples: Samples = 512,
 ) -> Iterator[Evidence]:
     kinds: tuple[Observations, ...] = ("points", "functionals") if solver.ours else ()
     cases = [(own, kind, seed.spawn(1)[0]) for own in d for kind in kinds]
