@@ -104,4 +104,6 @@ def load_results(path: str | Path) -> Results:
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "the file"
-        raise InputError(f"{path} is no format 1 results.json: {where}: {first['msg']}") from None
+        raise InputError(
+            f"{path} is not a format 1 results.json: {where}: {first['msg']}"
+        ) from None

@@ -11,6 +11,7 @@ from numpy.random import SeedSequence
 from theory_checks.claims._settings import Mesh, Samples, Smoothness
 from theory_checks.claims.ds._truncated import Case
 from theory_checks.evidence.claim import Map, claim
+from theory_checks.evidence.rate import MARGIN
 from theory_checks.evidence.results import Evidence
 from theory_checks.evidence.values import Values
 from theory_checks.studies.shells import Plan, sample_shells
@@ -26,7 +27,9 @@ LABEL = "Hellinger distance"
     statement=r"If $|\Phi - \Phi^N| \le K\exp(\epsilon\|u\|^2)\psi(N)$, then "
     r"$d_H(\mu, \mu^N) \le C\psi(N)$. For truncation, $\psi(N) = N^{-t}$ with any $t < s - d/2$.",
     tested=r"In $d = 1$ with point data the sharp rate is $\min(2s - 1, s + 1/2)$, in its exact "
-    r"finite-$N$ form. The truncated posterior keeps the prior in its tail.",
+    r"finite-$N$ form. The truncated posterior keeps the prior in its tail. For $s < 3/2$ the "
+    r"term of rate $s + 1/2$ is still the larger one at these levels, so the slope may lie "
+    r"between the two.",
     covers=["DS Theorem 4"],
     paper={"mesh": 64, "samples": 48_000},
     hypotheses={"s > d/2": lambda s: s > 0.5},
@@ -36,10 +39,11 @@ def hellinger_approximation(
 ) -> Iterator[Evidence]:
     line = Case.dirichlet(1, s, mesh, "points")
     rate = line.sample(samples, seed, map).rate(hellinger_error, LABEL)
-    slope = max(
-        line.slope_of(line.shell_sums(2 * s)), line.slope_of(line.shell_sums(2 * s + 2) ** 0.5)
-    )
-    yield from (rate.at_most(line.paper_slope), rate.near(slope))
+    quadratic = line.slope_of(line.shell_sums(2 * s))
+    linear = line.slope_of(line.shell_sums(2 * s + 2) ** 0.5)
+    slope = max(linear, quadratic)
+    yield rate.at_most(line.paper_slope)
+    yield rate.between(linear - MARGIN, slope + MARGIN, predicted=slope)
     shells = line.shells(
         samples // 3, seed, map, truncated_log_likelihood=line.log_likelihood(gain=1.2)
     )
