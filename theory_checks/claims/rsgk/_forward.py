@@ -101,7 +101,8 @@ class Forward:
 
     def per_step(self, pair: Theta, change: float, scale: float, size: float) -> float | None:
         """change/(scale·sup|θ₁ − θ₂|), if two solvers can agree on five digits of the change."""
-        return quotient(change, scale * sup(np.diff(pair(self.slab.bottom), axis=0))[0], 100 * size)
+        step = sup(np.diff(pair(self.slab.bottom), axis=0))[0]
+        return quotient(change, scale * step, size) if change > 1e-6 * size else None
 
     def exponent(self, title: str) -> Rate:
         """The Hölder exponent into the sup norm, at the truth of Section 4."""
