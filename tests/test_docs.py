@@ -59,7 +59,7 @@ def test_the_page_of_claims_is_current_and_covers_every_numbered_result():
 
 def test_the_api_page_names_every_public_name():
     written = (ROOT / "docs/api.md").read_text()
-    assert [name for name in tc.__all__ if not re.search(rf"`(tc\.)?{name}\b", written)] == []
+    assert [name for name in tc.__all__ if not re.search(rf"`(@?tc\.)?{name}\b", written)] == []
 
 
 def test_the_reference_passes_every_claim_and_each_has_a_control():
