@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
 from functools import wraps
 from inspect import Parameter, signature
-from typing import Annotated, Any, get_origin
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 NEEDS_FIREDRAKE = (
     "this needs Firedrake, which is not installed: run it with ./pixiw in a clone of "
@@ -50,21 +51,31 @@ def checked_options(
 
 
 def checked[**P, R](function: Callable[P, R]) -> Callable[P, R]:
-    """Hold a public function's arguments to those annotations that are classes or `Annotated`."""
+    """Hold a public function's arguments to their annotations: plain values, and classes."""
     declared = signature(function)
 
     @wraps(function)
     def call(*arguments: P.args, **keywords: P.kwargs) -> R:
+        if not any(p.kind is p.VAR_KEYWORD for p in declared.parameters.values()):
+            for name in keywords.keys() - declared.parameters.keys():
+                raise unknown(f"option of {function.__name__}:", name, declared.parameters)
         bound = declared.bind(*arguments, **keywords)
         for name, value in bound.arguments.items():
             kind, what = declared.parameters[name].annotation, f"{function.__name__}: {name}"
-            if get_origin(kind) is Annotated or kind in (int, float, str):
+            if _is_plain(kind):
                 bound.arguments[name] = _validated(kind, value, what)
             elif isinstance(kind, type) and kind is not Any and not isinstance(value, kind):
                 raise InputError(f"{what} must be a {kind.__name__}, not {type(value).__name__}")
         return function(*bound.args, **bound.kwargs)
 
     return call
+
+
+def _is_plain(kind: Any) -> bool:
+    if get_origin(kind) in (Union, UnionType, tuple):
+        return all(map(_is_plain, get_args(kind)))
+    scalars = bool, int, float, str, NoneType, ...
+    return get_origin(kind) in (Annotated, Literal) or kind in scalars
 
 
 def _validated(annotation: Any, value: object, what: str) -> Any:

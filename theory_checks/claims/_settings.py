@@ -15,4 +15,4 @@ Mesh = Annotated[
 Smoothness = Annotated[float, Field(gt=0, le=4, description="the prior is N(0, (−Δ)^−s)")]
 Radius = Annotated[float, Field(ge=0.5, le=6, description="M, the bound on sup|u|")]
 Examples = Annotated[int, Field(ge=5, le=100_000, description="tried by Hypothesis for each bound")]
-Samples = Annotated[int, Field(ge=48, le=10**8, description="Monte Carlo draws")]
+Samples = Annotated[int, Field(ge=48, le=10**7, description="Monte Carlo draws")]

@@ -50,7 +50,7 @@ def plan(claims: Sequence[Claim], options: Options) -> tuple[list[Job], dict[str
         equation = options.equation or "darcy"
         order = 2.0 if options.order is None else options.order
         solver = ExternalSolver(load_function(options.solver), equation, order, options.solver)
-        why = f"a {equation} solver's point values cannot answer it"
+        why = f"needs more than a {equation} solver"
         left_out = {claim.id: why for claim in claims if claim.equation != equation}
         if len(left_out) == len(claims):
             raise InputError(

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import default_rng
 from scipy.special import softmax
 
-from solvers.arrays import Array
+from solvers.arrays import Array, require_memory
 from solvers.errors import checked
 from solvers.posterior.importance import importance_sample
 from solvers.posterior.laplace import Laplace, laplace
@@ -58,6 +58,7 @@ def hellinger_study(
     that informs most. `samples`, rounded up to a power of 2, are drawn in each of 32 replicates."""
     seeds, approximation = default_rng(seed).spawn(2 * REPLICATES), laplace(target)
     samples = 1 << (samples - 1).bit_length()
+    require_memory(48 * samples * (target.dim + len(target.data)), f"{samples:,} draws a replicate")
     spread = target.jacobian(approximation.mode) @ approximation.factor / target.noise[:, None]
     directions, narrowing, axes = np.linalg.svd(spread, full_matrices=False)
     direction, lead = directions[:, 0], axes[:WIDENED]

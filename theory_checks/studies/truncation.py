@@ -18,6 +18,7 @@ from theory_checks.evidence.rate import Rate
 from theory_checks.studies.shells import Plan, Shells, Truncated
 
 LEAST_ESS = 200
+MOST_PILOT = 1024  # they are all held in memory
 PILOT = 3  # replicates' worth of draws that choose a covariance's leading direction
 
 
@@ -83,7 +84,10 @@ def projected(plans: Sequence[Plan], seed: SeedSequence, map: Map = map) -> list
     the new plans output only the components along those, and their squares."""
     pilot = seed.spawn(1)[0]
     found = map(
-        lambda plan: _directions(plan.model, plan.levels, PILOT * plan.samples, pilot), plans
+        lambda plan: _directions(
+            plan.model, plan.levels, min(PILOT * plan.samples, MOST_PILOT), pilot
+        ),
+        plans,
     )
 
     def along(model: Truncated, directions: Array) -> Truncated:

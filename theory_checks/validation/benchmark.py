@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from solvers.errors import InputError
+from solvers.errors import InputError, checked
 from solvers.posterior.target import Target
 from theory_checks.validation.calling import Sampler
-from theory_checks.validation.options import BUDGET, Budget, Seed, Tolerance, checking, criteria
+from theory_checks.validation.options import BUDGET, Budget, Seed, Tolerance, criteria
 from theory_checks.validation.paper import BESIDE, STUDIES, Studies, Study
 from theory_checks.validation.result import Validation
 from theory_checks.validation.sampler import validate
 from theory_checks.validation.targets import resolve
 
 
-@checking
+@checked
 def benchmark(
     samplers: Mapping[str, Sampler],
     problem: Target | str | None = None,

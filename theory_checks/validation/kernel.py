@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator, default_rng
 
 from solvers.arrays import Array
-from solvers.errors import InputError
+from solvers.errors import InputError, checked
 from solvers.posterior.target import Target
 from theory_checks.validation.calling import Call, Caller, SamplerError, blaming
 from theory_checks.validation.comparison import probe_for
@@ -21,7 +21,6 @@ from theory_checks.validation.options import (
     Length,
     Seed,
     Tolerance,
-    checking,
     criteria,
 )
 from theory_checks.validation.probe import Probe
@@ -34,7 +33,7 @@ from theory_checks.validation.targets import Problems, resolve_all, simulated
 type Kernel = Callable[[Target, Array, Generator], Any]
 
 
-@checking
+@checked
 def validate_kernel(
     kernel: Kernel,
     problem: Problems = None,

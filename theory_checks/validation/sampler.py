@@ -4,6 +4,7 @@ from typing import Literal
 
 from numpy.random import Generator, default_rng
 
+from solvers.errors import checked
 from solvers.posterior.target import Target
 from theory_checks.validation.calling import Call, Caller, Sampler
 from theory_checks.validation.comparison import probe_for
@@ -13,7 +14,6 @@ from theory_checks.validation.options import (
     Length,
     Seed,
     Tolerance,
-    checking,
     criteria,
 )
 from theory_checks.validation.paper import BESIDE, STUDIES, Studies
@@ -22,7 +22,7 @@ from theory_checks.validation.sequential import Series, examine
 from theory_checks.validation.targets import Problems, resolve_all
 
 
-@checking
+@checked
 def validate(
     sampler: Sampler,
     problem: Problems = None,

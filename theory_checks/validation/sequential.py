@@ -21,6 +21,7 @@ type Source = Callable[[int, Generator], tuple[Target, Call]]
 
 PILOT, AIM, MOST_CALLS = 8, 48, 256
 SOLVES = 512  # that the probe spends on each call
+HOPELESS = 3  # budgets that a pass would need, beyond which only gross faults are sought
 STUCK = 3  # effective draws in a chain that are too few to pass
 
 
@@ -114,7 +115,7 @@ def _pilot(series: Series, fixed: int | None) -> int:
             return length
         found, last_draws = series.compare(), series.draws
         shortfall = found.shortfall(AIM)
-        if shortfall * series.draws > 8 * budget:  # no pass is in reach; look for gross faults
+        if shortfall * series.draws > HOPELESS * budget:
             series.budget = budget / 5
         wanted = max(
             0 if found.overwhelming else shortfall * PILOT / AIM, MIXED / series.mixing(found)

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.random import Generator, default_rng
 
 from solvers.arrays import Array
-from solvers.errors import InputError
+from solvers.errors import InputError, checked
 from solvers.posterior.target import Target
 from solvers.samplers import diagnostics
 from theory_checks.reading.draws import Draws, as_draws
 from theory_checks.validation.comparison import Comparison, floored, probe_for
-from theory_checks.validation.options import Seed, Tolerance, checking, criteria
+from theory_checks.validation.options import Seed, Tolerance, criteria
 from theory_checks.validation.probe import Probe
 from theory_checks.validation.result import Validation, judged
 from theory_checks.validation.targets import resolve
@@ -23,7 +23,7 @@ LEAST_DRAWS = 8
 LARGEST_RHAT = 1.05
 
 
-@checking
+@checked
 def validate_draws(
     draws: Any,
     problem: Target | str,
