@@ -21,10 +21,10 @@ def l_shape(seed, map):
     points = [[0.5, 0.5], [-0.5, 0.5], [-0.5, -0.5]]
     targets = [tc.equation_target(equation, prior, 0.5, points=points) for equation in equations]
     for norm, order, convex in ("L2", 4 / 3, 2), ("H1", 2 / 3, 1):
-        study = tc.discretisation_study(targets, solution_norm(equations, norm), seed, samples=32)
+        study = tc.discretisation_study(targets, solution_norm(equations, norm), seed, samples=16)
         yield study.mesh_rate("strong").near(order)
         yield study.mesh_rate("strong").near(convex, role="control")
-    yield from study.evidence(tolerance=1.0)
+    yield from study.evidence(tolerance=0.35)
     for examine in (
         tc.lipschitz_study,
         tc.hellinger_study,

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.random import Generator, default_rng
+from scipy.linalg import hadamard
 
 from solvers.arrays import Array, finite
 from solvers.errors import InputError, checked, unknown
@@ -140,7 +141,7 @@ def discretisation_study(
     *,
     terms: Terms = None,
     h: Sequence[float] | None = None,
-    samples: Count = 128,
+    samples: Count = 64,
 ) -> Discretisation:
     """`targets` are one problem on three or more meshes, coarsest first, of sizes `h` (by default
     1, ½, ¼, …). The output is the solution in `norm`, or without one the observations."""
@@ -158,7 +159,7 @@ def discretisation_study(
     pairs += pairwise((mesh, kept[-1]) for mesh in range(len(targets)))
     pairs += pairwise((finest, n) for n in kept)
     operators = None if norm is None else (norm.lifts, norm.embed)
-    replicate = partial(_replicate, targets, operators, pairs, max(samples // (2 * REPLICATES), 1))
+    replicate = partial(_replicate, targets, operators, pairs, kept, max(samples // REPLICATES, 1))
     means, squares = (
         np.array(own)
         for own in zip(*map(replicate, default_rng(seed).spawn(REPLICATES)), strict=True)
@@ -177,16 +178,23 @@ def _replicate(
     targets: Sequence[Target],
     operators: tuple[list[Array], Array] | None,
     pairs: list[tuple[Level, Level]],
+    kept: list[int],
     n: int,
     rng: Generator,
 ) -> tuple[Array, Array]:
-    """Each pair's mean difference and mean square, over n antithetic pairs of draws."""
+    """Each pair's mean difference and mean square, over n draws.
+
+    Each draw is solved with its shells' signs set by every row of a Hadamard matrix, which cancels
+    the terms that are linear in one shell or in two. They would drown the weak error.
+    """
     prior, means, squares = targets[0], np.zeros(()), np.zeros(())
-    for start in range(0, n, 4):
-        z = prior.sample_prior(min(4, n - start), rng) - prior.prior_mean
+    shell = np.minimum(np.searchsorted(kept, np.arange(prior.dim), "right"), len(kept) - 1)
+    signs = hadamard(1 << len(kept).bit_length())[:, 1 + shell]
+    for _ in range(n):
+        z = signs * (prior.sample_prior(1, rng) - prior.prior_mean)
         outputs = {}
         for mesh, terms in {level for pair in pairs for level in pair}:
-            x = prior.prior_mean + np.vstack([z, -z]) * (np.arange(prior.dim) < terms)
+            x = prior.prior_mean + z * (np.arange(prior.dim) < terms)
             outputs[mesh, terms] = (
                 targets[mesh].forward(x).T
                 if operators is None
@@ -200,4 +208,4 @@ def _replicate(
                 for change in changes
             ]
         )
-    return means / (2 * n), squares / (2 * n)
+    return means / (len(signs) * n), squares / (len(signs) * n)
