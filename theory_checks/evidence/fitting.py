@@ -100,6 +100,12 @@ def jackknife_error(left_out: Array) -> Array:
     return np.sqrt(len(left_out) - 1) * np.std(left_out, axis=0)
 
 
+def root_mean_squares(squares: Array) -> Array:
+    """From squared errors (replicates, …): a row from all replicates, then one without each."""
+    left_out = (squares.sum(axis=0) - squares) / (len(squares) - 1)
+    return np.sqrt(np.concatenate([squares.mean(axis=0, keepdims=True), left_out]))
+
+
 def _fit_samples(x: Array, samples: Array, law: Law) -> Fit:
     if samples.ndim != 2 or samples.shape[1] != len(x) or len(samples) < 2:
         raise InputError(

@@ -18,7 +18,7 @@ from solvers.posterior.laplace import laplace
 from solvers.posterior.model import Model
 from solvers.posterior.target import Target
 from theory_checks.evidence.claim import Map
-from theory_checks.evidence.fitting import Law, fit_jackknife
+from theory_checks.evidence.fitting import Law, fit_jackknife, root_mean_squares
 from theory_checks.evidence.rate import Rate
 
 # (posterior, the estimate for the previous N, random source) → an estimate of the posterior mean
@@ -116,7 +116,6 @@ class Experiment:
     ) -> Rate:
         """The slope of the root mean square of `errors` (replicates, levels), with levels weighted
         equally as in `predicted`. An estimate that is NaN leaves no slope."""
-        squares, n = errors**2, len(errors)
-        left_out = np.sqrt((squares.sum(axis=0) - squares) / (n - 1))
-        fit = fit_jackknife(self.repeats, np.sqrt(squares.mean(axis=0)), left_out, law=law)
+        rows = root_mean_squares(errors**2)
+        fit = fit_jackknife(self.repeats, rows[0], rows[1:], law=law)
         return Rate.of(fit, title, "N", y_label, **fields)

@@ -22,7 +22,7 @@ from solvers.errors import InputError, checked, unknown
 from solvers.posterior.target import Target
 from theory_checks.evidence.claim import Map
 from theory_checks.evidence.curves import Curve, Curves
-from theory_checks.evidence.fitting import fit_jackknife, jackknife_error
+from theory_checks.evidence.fitting import fit_jackknife, jackknife_error, root_mean_squares
 from theory_checks.evidence.rate import Rate
 from theory_checks.evidence.results import Evidence
 from theory_checks.evidence.values import Values
@@ -167,10 +167,8 @@ def discretisation_study(
     errors: dict[tuple[Kind, Level, Level], tuple[float, Array]] = {}
     for pair, mean, square in zip(pairs, means.swapaxes(0, 1), squares.T, strict=True):
         errors["weak", *pair] = debiased_norm(mean if norm is None else (norm.embed @ mean.T).T)
-        errors["strong", *pair] = (
-            float(np.sqrt(square.mean())),
-            np.sqrt((square.sum() - square) / (REPLICATES - 1)),
-        )
+        strong = root_mean_squares(square)
+        errors["strong", *pair] = float(strong[0]), strong[1:]
     return Discretisation(sizes, kept, "observations" if norm is None else norm.name, errors)
 
 

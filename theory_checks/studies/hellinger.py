@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 from numpy.random import default_rng
+from scipy.sparse import eye_array
 from scipy.special import softmax
 
 from solvers.arrays import Array, require_memory
@@ -23,6 +24,7 @@ from theory_checks.evidence.rate import Rate
 from theory_checks.evidence.results import Evidence
 from theory_checks.evidence.values import Values
 from theory_checks.studies.arguments import Count, Seed
+from theory_checks.studies.truncation import ess_doubts
 
 SHIFTS = 0.1 * 2.0 ** -np.arange(2, 8)
 LABELS = r"shift of the data $\varepsilon/\gamma$", "Hellinger distance"
@@ -41,7 +43,7 @@ def likelihood_of(data: Array, noise: Array | float) -> Callable[[Array], Array]
     """A Target's log likelihood, as a function of noise-free observations (n, k)."""
     size = np.size(data)
     return Target(
-        LinearModel(np.eye(size)), np.zeros(size), np.ones(size), data, np.asarray(noise)
+        LinearModel(eye_array(size)), np.zeros(size), np.ones(size), data, np.asarray(noise)
     ).log_likelihood
 
 
@@ -73,7 +75,7 @@ def hellinger_study(
     squares = (distances[:, -1] / SHIFTS[-1]) ** 2, found[REPLICATES:, -2] / 8
     measured, predicted = (np.sqrt(own.mean()) for own in squares)
     error = np.sqrt(sum(own.var(ddof=1) for own in squares) / REPLICATES) / (2 * predicted)
-    doubts = [f"the effective sample size is only {ess:.0f}"] * (not ess >= 200)
+    doubts = ess_doubts(ess)
     vague = ["the constant is not resolved to 15%"] * (not 5 * error < 0.15 * predicted)
     suffix = f", {name}" * bool(name)
     rate = Rate.of(

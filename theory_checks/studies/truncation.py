@@ -26,9 +26,12 @@ def abscissae(levels: Sequence[int]) -> Array:
     return np.array(levels[:-1]) + 0.5
 
 
+def ess_doubts(ess: float) -> list[str]:
+    return [] if ess >= LEAST_ESS else [f"the effective sample size is only {ess:.0f}"]
+
+
 def truncation_rate(fit: Fit, title: str, y_label: str, ess: float = np.inf, **fields: Any) -> Rate:
-    doubts = [f"the effective sample size is only {ess:.0f}"] * (not ess >= LEAST_ESS)
-    return Rate.of(fit, title, r"$N + \frac{1}{2}$", y_label, doubts=doubts, **fields)
+    return Rate.of(fit, title, r"$N + \frac{1}{2}$", y_label, doubts=ess_doubts(ess), **fields)
 
 
 def debiased_norm(replicates: Array) -> tuple[float, Array]:

@@ -56,8 +56,3 @@ def convergence(
         curves=curves,
     )
     return [picture, *rates]
-
-
-def root_mean_squares(squares: Array) -> Array:
-    """Rows as in `Errors`, from squared errors (replicates, levels)."""
-    return np.sqrt(np.vstack([squares.mean(0), (squares.sum(0) - squares) / (len(squares) - 1)]))

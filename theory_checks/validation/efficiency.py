@@ -7,11 +7,10 @@ from numpy.random import Generator
 
 from solvers.arrays import Array
 from theory_checks.evidence.curves import Curve
-from theory_checks.evidence.fitting import fit_jackknife, jackknife_error
+from theory_checks.evidence.fitting import fit_jackknife, jackknife_error, root_mean_squares
 from theory_checks.evidence.rate import MARGIN, Rate
 from theory_checks.evidence.values import Row
 from theory_checks.validation.calling import Caller
-from theory_checks.validation.convergence import root_mean_squares
 from theory_checks.validation.reference import Reference, find_reference
 
 GROWTH = np.array([1, 3, 9, 27])

@@ -16,11 +16,11 @@ from solvers.posterior.laplace import laplace
 from solvers.posterior.target import Target
 from solvers.priors.robin import contraction_rate, rescaling
 from solvers.problems import builder
-from theory_checks.evidence.fitting import fit_rate
+from theory_checks.evidence.fitting import fit_rate, root_mean_squares
 from theory_checks.evidence.results import Evidence
 from theory_checks.studies.contraction import Experiment
 from theory_checks.validation.calling import Caller
-from theory_checks.validation.convergence import Errors, convergence, root_mean_squares
+from theory_checks.validation.convergence import Errors, convergence
 
 REPEATS = (1, 4, 16, 64)
 DATA_SETS = 12

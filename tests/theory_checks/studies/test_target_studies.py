@@ -7,6 +7,7 @@ from numpy.random import SeedSequence
 import theory_checks as tc
 from solvers.errors import InputError
 from theory_checks.fem import equation_of, fd, kernel_prior, laplacian_prior, solution_norm
+from theory_checks.studies.hellinger import likelihood_of
 from theory_checks.studies.shells import Plan, Truncated, sample_shells
 from theory_checks.studies.truncation import covariance_error, debiased_norm, projected
 
@@ -109,3 +110,8 @@ def test_mesh_priors_have_their_spectrum_and_covariance():
 def test_bad_input_is_named(call, cause):
     with pytest.raises(tc.InputError, match=cause):
         call(tc.problem("linear-gaussian"))
+
+
+def test_a_likelihood_of_many_observations_builds_no_dense_matrix():
+    n = 1_000_000  # a dense identity would take 8 TB
+    assert likelihood_of(np.ones(n), 2.0)(np.zeros((1, n))) == pytest.approx([-n / 8])

@@ -28,7 +28,7 @@ type Theta = Callable[[Array], Array]
 
 def control(counterexample: object) -> dict[str, Any]:
     """The options of a search that must break its bound, so that it need not be lucky."""
-    return {"role": "control", "witness": counterexample, "attains": 0}
+    return {"role": "control", "witness": counterexample}
 
 
 def section_4_truth(x: Array) -> Array:

@@ -10,14 +10,13 @@ import numpy as np
 from numpy.random import SeedSequence
 
 from solvers.arrays import Array
-from solvers.posterior.model import LinearModel
-from solvers.posterior.target import Target
 from solvers.setups import Robin
 from theory_checks.claims.rsgk._forward import Forward, control
 from theory_checks.claims.rsgk._settings import Examples, Mesh, Radius
 from theory_checks.evidence.claim import Map, claim
 from theory_checks.evidence.results import Evidence
 from theory_checks.evidence.values import Values
+from theory_checks.studies.hellinger import likelihood_of
 from theory_checks.studies.search import quotient
 from theory_checks.studies.strategies import Pair, bounded, close_constants, pairs
 
@@ -26,11 +25,10 @@ GAPS = np.array([0.01, 1.0, 5.0])
 
 def squared_hellinger(gaps: Array, noise: float) -> Array:
     """Between two laws of Y, for each gap in 𝒢, by quadrature of a Target's likelihood."""
-    zero, one = np.zeros(1), np.ones(1)
-    observation = Target(LinearModel(np.eye(1)), zero, one, zero, noise * one)
+    log_likelihood = likelihood_of(np.zeros(1), noise)
     y = np.outer(9 * noise + np.abs(gaps) / 2, np.linspace(-1, 1, 61))
     residuals = y + gaps[:, None] / 2
-    root = np.exp(observation.log_likelihood(residuals.reshape(-1, 1)) / 2).reshape(y.shape)
+    root = np.exp(log_likelihood(residuals.reshape(-1, 1)) / 2).reshape(y.shape)
     return np.trapezoid((root - root[:, ::-1]) ** 2, y) / (np.sqrt(2 * np.pi) * noise)
 
 
