@@ -19,14 +19,17 @@ type Inverse = Callable[[Array], Array]
 
 
 class Entries(NamedTuple):
-    """entry = constant + Σ weight·c[point], front after front."""
+    """entry = constant + Σ weight·c[point], front after front, in groups of four.
 
-    of_front: Array
-    place: Array
-    constant: Array
-    start: Array
-    point: Array
-    weight: Array
+    A group shares its points. A front's last group is filled with zeros.
+    """
+
+    of_front: Array  # each front's first group
+    place: Array  # (groups, 4), in the workspace
+    constant: Array  # (groups, 4)
+    start: Array  # each group's first term
+    point: Array  # (terms,)
+    weight: Array  # (terms, 4)
 
 
 class Cholesky:
@@ -41,18 +44,9 @@ class Cholesky:
         pattern = sparse.csr_array((np.ones(len(i)), (i, j)), shape=(len(free), len(free)))
         self.tree = analyse(pattern + pattern.T)
         require_memory(self.bytes_per_sample * WIDTH, f"a factorisation of {len(free):,} unknowns")
-        node, place = locate(self.tree, i, j)
-        order = np.lexsort((place, node))
-        linear, n_points = linear[order], linear.shape[1]
-        self.entries = Entries(
-            np.searchsorted(node[order], np.arange(len(self.tree.front) + 1)),
-            place[order],
-            constant[order],
-            linear.indptr.astype(np.int64),
-            linear.indices.astype(np.int32),
-            linear.data,
-        )
-        self.unknowns, self.points, self.size = free[self.tree.order], np.arange(n_points), size
+        self.entries = _in_fours(self.tree, *locate(self.tree, i, j), constant, linear)
+        self.unknowns, self.size = free[self.tree.order], size
+        self.points = np.arange(linear.shape[1])
 
     @property
     def bytes_per_sample(self) -> int:
@@ -91,3 +85,26 @@ def substitute(tree: Tree, factors: Array, unknowns: Array, right: Array) -> Arr
     x = pack(right, unknowns)
     multifrontal.substitute(tree, factors, x)
     return unpack(x, unknowns, right.shape)
+
+
+def _in_fours(
+    tree: Tree, front: Array, place: Array, constant: Array, linear: sparse.csr_array
+) -> Entries:
+    """Entries of one cell depend on the same points, so they are grouped by their mean point."""
+    pattern = linear != 0
+    mean_point = pattern @ np.arange(linear.shape[1]) / np.maximum(pattern.sum(axis=1), 1)
+    order, counts = np.lexsort((mean_point, front)), np.bincount(front, minlength=len(tree.front))
+    of_front = np.r_[0, np.cumsum((counts + 3) // 4)]
+    padding_before = 4 * of_front[:-1] - (np.cumsum(counts) - counts)
+    slots = np.arange(len(order)) + padding_before[front[order]]
+    shape = 4 * of_front[-1], len(order)
+    to_slots = sparse.csr_array((np.ones(len(order)), (slots, order)), shape=shape)
+    terms = (to_slots @ linear).tobsr((4, 1))
+    return Entries(
+        of_front,
+        (to_slots @ place).astype(np.int64).reshape(-1, 4),
+        (to_slots @ constant).reshape(-1, 4),
+        terms.indptr.astype(np.uint32),
+        terms.indices.astype(np.uint32),
+        terms.data.reshape(-1, 4),
+    )

@@ -10,7 +10,7 @@ import numpy as np
 from theory_solvers.arrays import Array
 from theory_solvers.operators.compiling import inline, kernel
 from theory_solvers.operators.lanes import fma, get, minimum, put, splat
-from theory_solvers.operators.multifrontal import eliminate, substitute_one
+from theory_solvers.operators.multifrontal import eliminate, splat_four, substitute_one
 from theory_solvers.operators.symbolic import Tree
 from theory_solvers.operators.system import add_action
 
@@ -74,22 +74,16 @@ def solve(
 def _apply(table: Array, x: Array, out: Array) -> None:
     for group in range(len(table)):
         t = table[group]
-        s0, s1, s2, s3 = _four(x, t, 0, 0)
-        s4, s5, s6, s7 = _four(x, t, 0, 4)
+        s0, s1, s2, s3 = splat_four(x, t[0])
+        s4, s5, s6, s7 = splat_four(x, t[0, 4:])
         for k in range(1, len(t)):
-            v = get(x, k - 1)
-            t0, t1, t2, t3 = _four(x, t, k, 0)
-            t4, t5, t6, t7 = _four(x, t, k, 4)
+            row, v = t[np.uint64(k)], get(x, k - 1)
+            t0, t1, t2, t3 = splat_four(x, row)
+            t4, t5, t6, t7 = splat_four(x, row[4:])
             s0, s1, s2, s3 = fma(t0, v, s0), fma(t1, v, s1), fma(t2, v, s2), fma(t3, v, s3)
             s4, s5, s6, s7 = fma(t4, v, s4), fma(t5, v, s5), fma(t6, v, s6), fma(t7, v, s7)
         for row, total in enumerate((s0, s1, s2, s3, s4, s5, s6, s7)):
             put(out, ROWS * group + row, total)
-
-
-@inline
-def _four(x: Array, t: Array, k: int, first: int) -> Any:
-    row = t[np.uint64(k), first:]
-    return splat(x, row[0]), splat(x, row[1]), splat(x, row[2]), splat(x, row[3])
 
 
 @inline

@@ -20,17 +20,30 @@ def factorise(tree: Tree, entries: Any, c: Array, work: Array, factors: Array) -
     for block in range(len(factors)):
         low, values = factors[block], c[block]
         for node in range(len(tree.front)):
-            for entry in range(entries.of_front[node], entries.of_front[node + 1]):
-                total = get(work, entries.place[entry]) + splat(work, entries.constant[entry])
-                for k in range(entries.start[entry], entries.start[entry + 1]):
-                    weight = splat(work, entries.weight[k])
-                    total = fma(weight, get(values, entries.point[k]), total)
-                put(work, entries.place[entry], total)
+            for group in range(entries.of_front[node], entries.of_front[node + 1]):
+                _assemble(entries, np.uint64(group), values, work)
             p = tree.first[node + 1] - tree.first[node]
             in_parent = tree.in_parent[tree.row_start[node] : tree.row_start[node + 1]]
             front, panel = work[tree.front[node] :], low[tree.factor[node] :]
             eliminate(front, panel, len(in_parent), p)
             _update(front, panel, p, in_parent, work[tree.parent_front[node] :])
+
+
+@inline
+def _assemble(entries: Any, group: Any, c: Array, work: Array) -> None:
+    """Add four entries to their front. Each value of c is read once for four independent sums."""
+    s0, s1, s2, s3 = splat_four(work, entries.constant[group])
+    for k in range(entries.start[group], entries.start[group + np.uint64(1)]):
+        (w0, w1, w2, w3), v = splat_four(work, entries.weight[k]), get(c, entries.point[k])
+        s0, s1, s2, s3 = fma(w0, v, s0), fma(w1, v, s1), fma(w2, v, s2), fma(w3, v, s3)
+    for r, total in enumerate((s0, s1, s2, s3)):
+        place = entries.place[group, r]
+        put(work, place, get(work, place) + total)
+
+
+@inline
+def splat_four(like: Array, row: Array) -> Any:
+    return splat(like, row[0]), splat(like, row[1]), splat(like, row[2]), splat(like, row[3])
 
 
 @kernel

@@ -4,12 +4,13 @@ import math
 from typing import Any
 
 import numpy as np
+from llvmlite.binding import get_host_cpu_features
 
 from theory_solvers.arrays import Array
 from theory_solvers.operators.compiling import kernel
 from theory_solvers.operators.lanes import packs
 
-WIDTH = 4
+WIDTH = 8 if get_host_cpu_features().get("avx512f") else 4  # lanes; no answer depends on it
 PACKS = {1: np.dtype(float), WIDTH: packs(WIDTH)}
 
 
