@@ -13,9 +13,16 @@ from theory_checks.validation.options import Seed, Tolerance, criteria
 from theory_checks.validation.targets import resolve
 from theory_checks.validation.verdicts.choosing import mended, probe_for
 from theory_checks.validation.verdicts.comparison import Comparison, floored
-from theory_checks.validation.verdicts.judging import Seen, as_plain_weights, defect, judged
+from theory_checks.validation.verdicts.judging import (
+    Seen,
+    as_plain_weights,
+    defect,
+    is_restless,
+    judged,
+)
 from theory_checks.validation.verdicts.probe import Probe
 from theory_checks.validation.verdicts.result import Validation
+from theory_checks.validation.verdicts.rounding import unrounded
 from theory_solvers.arrays import Array
 from theory_solvers.errors import InputError, checked
 from theory_solvers.posterior.draws import Draws, resample
@@ -57,15 +64,19 @@ def validate_draws(
     held_to, rng = criteria(tolerance), default_rng(seed)
     if found.independent:
         found = _shuffled(found, rng)
+    flaw, restless = defect(found), is_restless(found)
+    found, rounding = unrounded(found)
     probe = probe_for(target, held_to.tolerance, reference)
     while (better := mended(probe, target, found, SOLVES // 4, rng)) is not probe:
         probe = better
 
     def compare(draws: Draws) -> Comparison:
         with np.errstate(all="ignore"):
-            return Comparison(probe, held_to, *_estimate(probe, target, draws, rng))
+            values, error, freedom = _estimate(probe, target, draws, rng)
+        error = np.hypot(error, rounding * probe.column["unit"])
+        return Comparison(probe, held_to, values, floored(probe, error, draws.distinct), freedom)
 
-    other, flaw = as_plain_weights(found), defect(found)
+    other = as_plain_weights(found)
     sample = found.flat[resample(found.weights, min(found.size, SOLVES), rng)]
     seen = Seen(
         parts=np.array_split(sample, GROUPS),
@@ -76,6 +87,7 @@ def validate_draws(
         doubts=[] if flaw else _unmixed(found),
         reread=None if other is None else compare(other),
         notes=list(found.notes),
+        restless=restless,
     )
     return Validation([judged(target, compare(found), seen)], seed)
 
@@ -113,7 +125,7 @@ def _estimate(
     errors = [view.std(axis=(0, 1)) / np.sqrt(n) for view, n in zip(views, sizes, strict=True)]
     # An error that rests on estimated autocorrelations is itself uncertain.
     freedom = np.maximum(np.minimum(np.min(sizes, axis=0), draws.ess) / 4, 1)
-    return probe.values(centre), floored(probe, np.max(errors, axis=0), draws.distinct), freedom
+    return probe.values(centre), np.max(errors, axis=0), freedom
 
 
 def _slices(n: int, most: int) -> list[slice]:

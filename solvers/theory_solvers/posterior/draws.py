@@ -67,10 +67,15 @@ class Draws:
         return float(1 / (self.weights @ self.weights))
 
     @property
-    def distinct(self) -> float:
-        """The same once repeats of a point are merged, as after resampling."""
+    def labels(self) -> Array:
+        """A whole number for each draw, which the repeats of a point share."""
         key = self.flat @ np.random.default_rng(0).standard_normal(self.x.shape[2])
-        merged = np.bincount(np.unique(key, return_inverse=True)[1], self.weights)
+        return np.unique(key, return_inverse=True)[1]
+
+    @property
+    def distinct(self) -> float:
+        """Kish's size once repeats of a point are merged, as after resampling."""
+        merged = np.bincount(self.labels, self.weights)
         return float(1 / (merged @ merged))
 
     @cached_property

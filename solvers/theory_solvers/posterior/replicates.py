@@ -55,6 +55,7 @@ class Reference:
     peaks: list[Laplace] = field(default_factory=list, repr=False)
     aim: float = math.nan  # the `error` that was asked for
     coarseness: float = 1.0  # samplers are judged at this multiple of the usual resolution
+    rounding: float = 0.0  # an error that all its replicates share, in deviations
 
     @classmethod
     def of(cls, method: str, parts: list[Draws], **fields: Any) -> Self:

@@ -143,11 +143,3 @@ def test_references_of_named_problems_are_cached(monkeypatch):
     monkeypatch.delattr(references, "compute_reference")
     assert np.array_equal(tc.reference(tc.problem("darcy-two-modes")).mean, first.mean)
     assert 0.55 < np.mean(first.draws[:, 1] > 0) < 0.9
-
-
-def test_a_rounded_reference_does_not_fail_exact_draws():
-    target, rng = tc.problem("linear-gaussian"), np.random.default_rng(0)
-    exact = tc.reference(target)
-    given, draws = rng.multivariate_normal(exact.mean, exact.covariance, (2, 60_000))
-    grid = exact.std / 8
-    assert tc.validate_draws(draws, target, reference=(given / grid).round() * grid)

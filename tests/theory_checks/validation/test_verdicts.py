@@ -32,6 +32,8 @@ CAUSES = {  # None where no hypothesis is true; the other samplers' causes hold 
     "still-tempered": r"fit the likelihood to the power 0\.[78]\d$",
     "delayed-uncorrected": "the data count twice$",
     "independence-uncorrected": r"fit the posterior to the power (1\.9|2\.0)\d$",
+    "rejections-dropped": "fit a Metropolis chain that records no rejection",
+    "unadjusted-langevin": "fit a Metropolis chain that records no rejection",
     "correlations-lost": "uncorrelated",
     "coarse-only": "the posterior of the coarse level$",
     "weights-unlogged": "the log weights are plain weights",

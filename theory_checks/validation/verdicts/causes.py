@@ -30,15 +30,21 @@ RIVAL = 1.5  # a hypothesis with at most this times the best one's squares is na
 POWERS, MEAN_FACTORS = (0.0, 5.0), (-1.5, 4.5)
 NEAR_ZERO = 0.15  # a factor under this means that the term is left out
 UNVISITED = 0.01  # of its due, for a mode to count as missed
+NO_REJECTIONS = "a Metropolis chain that records no rejection (no state is ever repeated)"
 
 
 class Fit(NamedTuple):
     squares: float
     text: str
+    flatter: bool = False  # than the posterior
 
 
-def likely_cause(target: Target, found: Comparison, sample: Array) -> str | None:
-    """`sample` holds equally weighted draws from the sampler that `found` has failed."""
+def likely_cause(target: Target, found: Comparison, sample: Array, restless: bool) -> str | None:
+    """`sample` holds equally weighted draws from the sampler that `found` has failed.
+
+    Its chains are `restless` if they never repeat a state. Without its rejections a Metropolis
+    chain loses most where the density is highest, which the draws cannot tell from a low power.
+    """
     probe = found.probe
     if not isinstance(probe, Moments):
         return None
@@ -49,6 +55,8 @@ def likely_cause(target: Target, found: Comparison, sample: Array) -> str | None
     with np.errstate(all="ignore"):
         fits = sorted(filter(None, _hypotheses(target, found, probe, sample)))
     named = [fit.text for fit in fits if fit.squares <= RIVAL * fits[0].squares]
+    if named and restless and fits[0].flatter:
+        named.insert(0, NO_REJECTIONS)
     return f"these draws fit {', or '.join(named)}" if named else None
 
 
@@ -99,7 +107,8 @@ class _Pool:
             return float(np.sum(((self.found.value - values) / self.found.stderr) ** 2))
 
         best = minimize_scalar(squares, bounds=bounds, options={"xatol": 0.003}).x
-        return self.fit((best - 1) * term, text(best))
+        fit = self.fit((best - 1) * term, text(best))
+        return fit and fit._replace(flatter=bounds is POWERS and best < 1)
 
     def _weights(self, log_factor: Array | float) -> Array:
         return softmax(np.nan_to_num(self.log_weights + log_factor, nan=-np.inf))

@@ -7,6 +7,7 @@ from scipy.special import stdtrit
 
 from theory_checks.evidence.results import Evidence
 from theory_checks.evidence.values import Row, Values
+from theory_checks.validation.calling.caller import LEADING
 from theory_checks.validation.verdicts.causes import likely_cause
 from theory_checks.validation.verdicts.comparison import RESOLUTION, Comparison
 from theory_checks.validation.verdicts.distance import sliced_wasserstein
@@ -27,6 +28,7 @@ TITLES = {
     "support": "Draws outside the posterior's support",
 }
 SHOWN = 5
+MEMORY = 0.3  # a correlation at lag 1 under which draws are not called a chain
 SAFETY = 1.5  # on the draws that would settle a verdict, since their estimate is itself noisy
 LONG_RUN_FREEDOM = 31.0  # a run of that length would have at least 32 calls
 STUCK = "a chain is stuck: one of its coordinates never moves"
@@ -46,6 +48,7 @@ class Seen:
     doubts: list[str]
     reread: Comparison | None = None  # of the draws, `as_plain_weights`
     notes: list[str] = field(default_factory=list)
+    restless: bool = False  # see `is_restless`
 
 
 def defect(draws: Draws) -> str:
@@ -55,6 +58,16 @@ def defect(draws: Draws) -> str:
     if draws.frozen:
         return STUCK
     return COPIED if len(x) > 1 and (x[:, -1] == x[0, -1]).all() and (x == x[0]).all() else ""
+
+
+def is_restless(draws: Draws) -> bool:
+    """Whether they are chains that remember their last state, and yet never repeat it."""
+    if draws.independent or draws.log_weights is not None or draws.x.shape[1] == 1:
+        return False
+    x = draws.x[:, :, :LEADING]
+    steps = np.diff(x, axis=1)
+    remembers = (steps**2).mean(axis=(0, 1)) < 2 * (1 - MEMORY) * x.var(axis=(0, 1))
+    return bool(remembers.any() and steps.any(axis=2).all())
 
 
 def as_plain_weights(draws: Draws) -> Draws | None:
@@ -113,7 +126,7 @@ def _cause(target: Target, found: Comparison, seen: Seen, sample: Array) -> str 
         worst = np.argmax(found.excess)
         if other.gap[worst] + 2 * other.stderr[worst] < found.gap[worst]:
             return NOT_LOGARITHMS
-    return likely_cause(target, found, sample)
+    return likely_cause(target, found, sample, seen.restless)
 
 
 def _differences(found: Comparison, errors: list[Error]) -> list[str]:

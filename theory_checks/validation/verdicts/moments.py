@@ -45,6 +45,8 @@ class Moments(Probe):
         heavy = (np.abs(z) > HEAVY_FROM).mean(axis=0) > HEAVY_MASS
         self.limit = np.where(heavy, CUT_AT, 1e50)
         self._describe(*self._truth())
+        shared = reference.rounding * self.column["unit"] * (self.column["kind"] != "support")
+        self.truth_error = np.hypot(self.truth_error, shared)
 
     def standardised(self, x: Array) -> Array:
         """The coordinates and the informed directions, in deviations from the mean."""

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from theory_checks.reading.draws import as_draws
 from theory_checks.validation.targets import resolve
+from theory_checks.validation.verdicts.rounding import unrounded
 from theory_solvers import cache, store
 from theory_solvers.errors import InputError, checked
 from theory_solvers.posterior.draws import Draws
@@ -57,10 +58,11 @@ def given_reference(target: Target, given: Any) -> Reference:
             raise InputError(f"the reference has {len(given.mean)} dimensions, not {target.dim}")
         return given
     try:
-        draws = as_draws(given, target.dim)
+        draws, rounding = unrounded(as_draws(given, target.dim))
     except InputError as error:
         raise InputError(f"reference: {error}") from None
-    return Reference.from_draws(target, draws, f"{draws.size:,} reference draws of yours")
+    found = Reference.from_draws(target, draws, f"{draws.size:,} reference draws of yours")
+    return replace(found, rounding=rounding)
 
 
 @lru_cache(maxsize=12)

@@ -20,7 +20,14 @@ from theory_checks.validation.calling.caller import (
 )
 from theory_checks.validation.verdicts.choosing import mended
 from theory_checks.validation.verdicts.comparison import Comparison, Criteria, floored
-from theory_checks.validation.verdicts.judging import Seen, as_plain_weights, defect, judged
+from theory_checks.validation.verdicts.judging import (
+    MEMORY,
+    Seen,
+    as_plain_weights,
+    defect,
+    is_restless,
+    judged,
+)
 from theory_checks.validation.verdicts.probe import Probe
 from theory_checks.validation.verdicts.result import Trial
 from theory_solvers.arrays import Array
@@ -32,7 +39,6 @@ MOST_GROWTH = 16  # of a call's length, from one pilot to the next
 VERY_SHORT = 20  # draws
 SOLVES = 512  # that the probe spends on each call
 HOPELESS = 3  # budgets that a pass would need, beyond which only gross faults are sought
-MEMORY = 0.3  # a correlation at lag 1 under which draws are not called a chain
 KEPT, KEPT_NUMBERS = 1024, 2**17  # of each call's draws, for figures and causes
 STUCK = 3  # effective draws in a chain that are too few to pass
 
@@ -47,6 +53,7 @@ class Summary:
     chains: int
     length: int
     defect: str
+    restless: bool
     solves: int
 
 
@@ -97,8 +104,9 @@ class Series:
         kept = min(KEPT, KEPT_NUMBERS // target.dim, draws.size) if len(self.calls) < AIM else 0
         sample = draws.flat[resample(draws.weights, kept, rng)]
         chains, length, _ = draws.x.shape
+        traits = defect(draws), is_restless(draws)
         return Summary(
-            averages, reread, sample, lagged, draws.ess, chains, length, defect(draws), call.solves
+            averages, reread, sample, lagged, draws.ess, chains, length, *traits, call.solves
         )
 
     @property
@@ -154,6 +162,7 @@ def examine(series: Series, length: int | None) -> Trial:
         defects=defects,
         doubts=doubts,
         reread=series.compare(reread=True) if rereadable else None,
+        restless=all(call.restless for call in calls),
     )
     return judged(series.target, found, seen)
 
@@ -181,6 +190,7 @@ def _pilot(series: Series, fixed: int | None) -> int:
         wanted = max(
             0 if found.overwhelming else shortfall * PILOT / AIM, MIXED / series.mixing(found)
         )
-        if not (growth := min(wanted, series.affordable / (2 * PILOT), MOST_GROWTH)) >= 2:
+        # To the nearest power of 2, since each call may pay for a warm-up.
+        if not (growth := min(2**0.5 * wanted, series.affordable / (2 * PILOT), MOST_GROWTH)) >= 2:
             return length
         length, series.calls = length * 2 ** int(np.log2(growth)), []
