@@ -49,12 +49,14 @@ def rows(target: tc.Target) -> dict[str, tuple[str, Judge]]:
     """For each name, the verdict that is due and the function of a seed that judges it."""
     # Mishandling the prior mean is no fault where that mean is 0.
     shifted = target if target.prior_mean.any() else target.but(prior_mean=target.prior_std / 2)
+    # Nor is keeping to a coarse mesh that is accurate.
+    poor = tc.problem("darcy-poor-coarse") if target.cost > 1 else target
+    elsewhere = {"prior-mean-ignored": shifted, "prior-mean-added": shifted, "coarse-only": poor}
     found = {"importance": ("pass", partial(tc.validate, importance, target))}
     for due, samplers in (("pass", SAMPLERS), ("fail", tc.FAULTY)):
         for name, sampler in samplers.items():
-            on = shifted if name.startswith("prior-mean") else target
             configured = partial(sampler, chains=CHAINS[due], warmup=WARMUP)
-            found[name] = due, partial(tc.validate, configured, on)
+            found[name] = due, partial(tc.validate, configured, elsewhere.get(name, target))
     found["stored-pcn"] = "pass", partial(stored, SAMPLERS["pcn"], target)
     found["stored-spread-small"] = "fail", partial(stored, tc.FAULTY["spread-small"], target)
     found["kernel-pcn"] = "pass", partial(tc.validate_kernel, kernel, target)

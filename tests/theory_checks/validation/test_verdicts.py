@@ -32,12 +32,13 @@ CAUSES = {  # None where no hypothesis is true; the other samplers' causes hold 
     "still-tempered": r"fit the likelihood to the power 0\.[78]\d$",
     "delayed-uncorrected": "the data count twice$",
     "independence-uncorrected": r"fit the posterior to the power (1\.9|2\.0)\d$",
-    "rejections-dropped": "fit a Metropolis chain that records no rejection",
-    "unadjusted-langevin": "fit a Metropolis chain that records no rejection",
+    "rejections-dropped": "a Metropolis chain that records no rejection",
+    "unadjusted-langevin": "a Metropolis chain that records no rejection",
+    "one-mean-shifted": "fit the posterior with coordinate 0 moved by",
     "correlations-lost": "uncorrelated",
     "coarse-only": "the posterior of the coarse level$",
     "weights-unlogged": "the log weights are plain weights",
-    **dict.fromkeys(["one-spread-large", "one-mean-shifted", "tails-cut"]),
+    **dict.fromkeys(["one-spread-large", "tails-cut"]),
 }
 
 
@@ -49,6 +50,11 @@ def test_faulty_samplers_fail_and_the_cause_is_named(name, linear):
         assert re.search(CAUSES[name], result.causes[0])
     elif name in CAUSES:
         assert result.causes == []
+
+
+@pytest.mark.parametrize("name", ["rejections-dropped", "one-mean-shifted"])
+def test_a_fault_that_looks_like_a_power_is_named_too(name, darcy):
+    assert re.search(CAUSES[name], tc.validate(partial(tc.FAULTY[name], **QUICK), darcy).causes[0])
 
 
 def test_the_standard_set_catches_a_gaussian_approximation(exact):

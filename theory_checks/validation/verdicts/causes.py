@@ -56,7 +56,7 @@ def likely_cause(target: Target, found: Comparison, sample: Array, restless: boo
         fits = sorted(filter(None, _hypotheses(target, found, probe, sample)))
     named = [fit.text for fit in fits if fit.squares <= RIVAL * fits[0].squares]
     if named and restless and fits[0].flatter:
-        named.insert(0, NO_REJECTIONS)
+        named.append(NO_REJECTIONS)
     return f"these draws fit {', or '.join(named)}" if named else None
 
 
@@ -128,6 +128,7 @@ def _hypotheses(
     if target.prior_mean.any():
         pull = target.prior.whitened(pool.x) @ (target.prior_mean / target.prior_std)
         yield pool.fit_multiple(pull, MEAN_FACTORS, _of_prior_mean)
+    yield _offset(pool, log_prior)
     if len(modes := distinct(probe.reference.peaks, SAME_MODE)) > 1:
         yield _mode_weights(pool, modes, sample)
     if target.coarsen is not None:
@@ -138,6 +139,16 @@ def _of_prior_mean(factor: float) -> str:
     if abs(factor) < NEAR_ZERO:
         return "a prior with mean 0: the prior mean is ignored"
     return f"a prior whose mean is multiplied by {factor:.1f}"
+
+
+def _offset(pool: _Pool, log_prior: Array) -> Fit | None:
+    """Without this rival, a small shift along an informed coordinate passes for a power."""
+    shifts = pool.found.value[: pool.target.dim]  # of the means, in deviations
+    i = int(np.abs(shifts).argmax())
+    before = pool.x.copy()
+    before[:, i] -= shifts[i] * pool.reference.std[i]
+    log_factor = pool.target.log_density(before) - pool.log_likelihood - log_prior
+    return pool.fit(log_factor, f"the posterior with coordinate {i} moved by {shifts[i]:.2g} sd")
 
 
 def _coarse_level(pool: _Pool, sample: Array) -> Iterator[Fit | None]:

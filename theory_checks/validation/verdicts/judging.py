@@ -7,7 +7,6 @@ from scipy.special import stdtrit
 
 from theory_checks.evidence.results import Evidence
 from theory_checks.evidence.values import Row, Values
-from theory_checks.validation.calling.caller import LEADING
 from theory_checks.validation.verdicts.causes import likely_cause
 from theory_checks.validation.verdicts.comparison import RESOLUTION, Comparison
 from theory_checks.validation.verdicts.distance import sliced_wasserstein
@@ -28,7 +27,6 @@ TITLES = {
     "support": "Draws outside the posterior's support",
 }
 SHOWN = 5
-MEMORY = 0.3  # a correlation at lag 1 under which draws are not called a chain
 SAFETY = 1.5  # on the draws that would settle a verdict, since their estimate is itself noisy
 LONG_RUN_FREEDOM = 31.0  # a run of that length would have at least 32 calls
 STUCK = "a chain is stuck: one of its coordinates never moves"
@@ -61,13 +59,9 @@ def defect(draws: Draws) -> str:
 
 
 def is_restless(draws: Draws) -> bool:
-    """Whether they are chains that remember their last state, and yet never repeat it."""
-    if draws.independent or draws.log_weights is not None or draws.x.shape[1] == 1:
-        return False
-    x = draws.x[:, :, :LEADING]
-    steps = np.diff(x, axis=1)
-    remembers = (steps**2).mean(axis=(0, 1)) < 2 * (1 - MEMORY) * x.var(axis=(0, 1))
-    return bool(remembers.any() and steps.any(axis=2).all())
+    """Whether they could be chains, none of which ever stays where it is."""
+    moved = (draws.x[:, 1:] != draws.x[:, :-1]).any(axis=2)
+    return draws.log_weights is None and bool(moved.all())
 
 
 def as_plain_weights(draws: Draws) -> Draws | None:

@@ -21,7 +21,6 @@ from theory_checks.validation.calling.caller import (
 from theory_checks.validation.verdicts.choosing import mended
 from theory_checks.validation.verdicts.comparison import Comparison, Criteria, floored
 from theory_checks.validation.verdicts.judging import (
-    MEMORY,
     Seen,
     as_plain_weights,
     defect,
@@ -39,6 +38,7 @@ MOST_GROWTH = 16  # of a call's length, from one pilot to the next
 VERY_SHORT = 20  # draws
 SOLVES = 512  # that the probe spends on each call
 HOPELESS = 3  # budgets that a pass would need, beyond which only gross faults are sought
+MEMORY = 0.3  # a correlation at lag 1 under which draws are not called a chain
 KEPT, KEPT_NUMBERS = 1024, 2**17  # of each call's draws, for figures and causes
 STUCK = 3  # effective draws in a chain that are too few to pass
 
