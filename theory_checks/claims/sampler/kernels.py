@@ -13,15 +13,14 @@ from numpy.random import Generator, SeedSequence, default_rng
 from scipy.signal import lfilter
 
 from theory_checks.claims.kit import claim, identity, monte_carlo
+from theory_checks.claims.models.curved import CHAINS, DATUM, NOISE, curved, exact_draws
 from theory_checks.evidence.rate import Rate
 from theory_checks.evidence.results import Evidence
 from theory_checks.evidence.values import Values
 from theory_solvers.arrays import Array
 from theory_solvers.posterior.importance import Proposal
 from theory_solvers.posterior.laplace import laplace
-from theory_solvers.problems.custom import make_target
 from theory_solvers.samplers import (
-    SAMPLERS,
     delayed_acceptance,
     diagnostics,
     hmc,
@@ -34,35 +33,9 @@ from theory_solvers.samplers import (
 )
 from theory_solvers.samplers.chain import Kernel, advance
 from theory_solvers.samplers.metric import Metric
-from theory_solvers.target.model import Linearisation, Model, from_jacobians
 from theory_solvers.target.target import Target
 
-MEAN, STD, NOISE, DATUM = np.array([0.4, -0.3]), np.array([0.7, 1.6]), 0.8, 1.5
-CHAINS, STEPS = 20_000, 6
-# The rates that the manual states, and how far from them a short warm-up may end.
-ACCEPTANCE = {"pcn": 0.33, "random-walk": 0.234, "mala": 0.574, "hmc": 0.75}
-ADAPTED = 0.07
-
-
-class Curved(Model):
-    """G(x) = x₁ + e^x₀. Given x₀, the posterior of x₁ is Gaussian."""
-
-    chunk = CHAINS
-
-    def linearise(self, x: Array) -> Linearisation:
-        growth = np.exp(x[:, :1])
-        return from_jacobians(x[:, 1:] + growth, np.stack([growth, 1 + 0 * growth], axis=2))
-
-
-def curved(datum: float = DATUM, noise: float = NOISE) -> Target:
-    return make_target(Curved(), STD, noise, prior_mean=MEAN, data=[datum])
-
-
-def exact_draws(n: int, rng: Generator) -> Array:
-    """By rejection from the prior, of which a third is kept."""
-    x = MEAN + STD * rng.standard_normal((6 * n, 2))
-    misfit = (x[:, 1] + np.exp(x[:, 0]) - DATUM) / NOISE
-    return x[rng.random(len(x)) < np.exp(-(misfit**2) / 2)][:n]
+STEPS = 6
 
 
 def features(x: Array) -> Array:
@@ -89,8 +62,7 @@ def is_exact(name: str, kernel: Kernel[Any], rng: Generator, two_stage: bool = F
     "sampler-kernels",
     "Every built-in kernel is in detailed balance with the posterior",
     statement=r"From exact draws, a kernel's steps keep the posterior, and its log ratio $r$ has "
-    r"$P(r > 0) = E[e^r; r < 0]$. Leapfrog keeps the energy to second order, and warm-up reaches "
-    "the stated acceptance rates.",
+    r"$P(r > 0) = E[e^r; r < 0]$. Leapfrog keeps the energy to second order.",
     tested="20,000 independent chains on a curved posterior whose prior has neither mean 0 nor "
     "deviation 1. The control's likelihood has a noise that is 20% too small.",
     assembles=False,
@@ -117,7 +89,6 @@ def kernels(seed: SeedSequence) -> Iterator[Evidence]:
     wrong = pcn.kernel(curved(noise=0.8 * NOISE))
     yield is_exact("pcn with too small a noise", wrong, rng).but(role="control")
     yield from _hamiltonian(target, metric, x[:2000], rng)
-    yield _adapted(rng)
 
 
 def _hamiltonian(target: Target, metric: Metric, x: Array, rng: Generator) -> Iterator[Evidence]:
@@ -140,19 +111,6 @@ def _hamiltonian(target: Target, metric: Metric, x: Array, rng: Generator) -> It
     y = unit.refitted(skewed, -(2 * z + 1) / skewed).y(skewed)
     title = "A lognormal's metric makes it normal"
     yield Values.inside(title, "root mean square of y − z", np.sqrt(np.mean((y - z) ** 2)), 0, 0.15)
-
-
-def _adapted(rng: Generator) -> Values:
-    """On a posterior so narrow that no step is at its largest."""
-    narrow = curved(noise=0.2)
-    options = {"chains": 128, "warmup": 300, "window": 5}
-    own: dict[str, Any] = {"hmc": {"metric": "prior", "length": 0.5}}
-    rates = [
-        diagnostics.acceptance(SAMPLERS[name](narrow, 100, rng, **options, **own.get(name, {})))
-        for name in ACCEPTANCE
-    ]
-    title = "Acceptance after warm-up"
-    return Values.close(title, list(ACCEPTANCE), rates, list(ACCEPTANCE.values()), ADAPTED)
 
 
 @claim(

@@ -79,7 +79,10 @@ def fast_paths(seed: SeedSequence, *, samples: Draws = 9) -> Iterator[Evidence]:
     for setup in (darcy(plain, with_g=True).setup for plain in OPERATORS.values()):
         a = np.exp(rng.standard_normal((samples, len(assembled.system(setup).weights))))
         a[-1, 0] *= EXTREME
-        errors.append(worst(assembled.operator(setup).solve(a), assembled.Direct(setup).solve(a)))
+        both = assembled.Deferred(setup), assembled.Direct(setup)
+        right = rng.standard_normal((1, assembled.system(setup).size))  # as an adjoint has
+        pairs = [(o.solve(a), o.factorise(a[:1])(right)) for o in both]
+        errors.append(worst(*(np.vstack(pair) for pair in pairs)))
     yield Values.inside(
         "Darcy with white-noise coefficients, all nodal values", list(OPERATORS), errors, 0, 1e-10
     )

@@ -9,9 +9,11 @@ from numpy.random import Generator, SeedSequence, default_rng
 from theory_checks.claims.kit import claim, identity
 from theory_checks.claims.models.derivatives import derivatives
 from theory_checks.evidence.results import Evidence
+from theory_checks.evidence.values import Values
 from theory_solvers.priors.laplacian import torus_prior
 from theory_solvers.problems.custom import equation_target, firedrake_target
 from theory_solvers.target.fields import besov_prior, level_set_prior
+from theory_solvers.target.target import Target
 
 CELLS, LOADS = 16, 5  # one load more than the kernels take at once
 POINTS = np.array([0.25, 0.5, 0.875])
@@ -35,6 +37,7 @@ def own_equations(seed: SeedSequence) -> Iterator[Evidence]:
     rng, space = default_rng(seed), fd.FunctionSpace(fd.UnitIntervalMesh(CELLS), "CG", 1)
     yield from _forms(fd, space, rng)
     yield from _code(fd, space, rng)
+    yield from _steps(fd, space, rng)
     yield from _norms(fd)
 
 
@@ -114,13 +117,47 @@ def _code(fd: Any, space: Any, rng: Generator) -> Iterator[Evidence]:
     for name, forward in {"Firedrake code": with_its_mean, "A ReducedFunctional": recorded}.items():
         target = firedrake_target(forward, cells, SERIES, NOISE, POINTS)
         yield identity(name, target.forward(x), exact[: len(target.data)])
-        # Differences would take over from a wrong tape, and hide it.
-        yield identity(
-            f"{name}: the tape is used", np.ones(1), np.ones(1) + target.derivative_error, 0
-        )
+        yield _is_taped(name, target)
         yield derivatives(name, target, rng)
         nodes = target.solution_points[: CELLS + 1, 0]
         yield identity(f"{name}: its solution", target.solution(x)[np.argsort(nodes)], p)
+
+
+def _steps(fd: Any, space: Any, rng: Generator) -> Iterator[Evidence]:
+    """Two steps of one reused solver. Each one's flux is the last one's pressure at the end."""
+    cells, p, v = (
+        fd.FunctionSpace(space.mesh(), "DG", 0),
+        fd.Function(space),
+        fd.TestFunction(space),
+    )
+    log_c, last = fd.Function(cells), fd.Function(space).assign(1)
+    form = (FLOOR + fd.exp(log_c)) * fd.TrialFunction(space).dx(0) * v.dx(0) * fd.dx
+    drain = fd.DirichletBC(space, 0, 1)
+    step = fd.LinearVariationalSolver(
+        fd.LinearVariationalProblem(form, last * v * fd.ds(2), p, drain)
+    )
+
+    def twice(theta: Any) -> Any:
+        log_c.assign(theta)
+        for _ in range(2):
+            step.solve()
+            last.assign(p)
+        return p
+
+    x, target = SERIES.sample(1, rng)[0], firedrake_target(twice, cells, SERIES, NOISE, POINTS)
+    once = resistance(FLOOR + np.exp(_series(x)))
+    _, again = target.forward(np.array([x, x]))
+    yield identity("Two steps, run again", again, once[-1] * _at_points(once))
+    wide = firedrake_target(twice, cells, torus_prior(1, 1.0, 3, 1.0), NOISE, POINTS[:1])
+    for name, one in {"Two steps": target, "Two steps, by adjoints": wide}.items():
+        yield derivatives(name, one, rng)
+        yield _is_taped(name, one)
+
+
+def _is_taped(name: str, target: Target) -> Evidence:
+    """Differences would take over from a wrong tape, and hide it."""
+    title = f"{name}: the tape is used"
+    return Values.inside(title, "error of differences", target.derivative_error, 0, 0)
 
 
 def _norms(fd: Any) -> Iterator[Evidence]:

@@ -16,6 +16,8 @@ from theory_solvers.target.fields import besov_prior, level_set_prior, uniform_p
 
 TERMS, LENGTH = 4, 2.0
 COARSE, FINE = 200, 3000  # cells; those of the second are merged
+PLANE_CELLS = 32, 64  # each is two triangles, and they are merged too
+MERGED = 5e-3  # relative, in each variance; the midpoint rule errs by about 2e-3
 EIGENFUNCTIONS = 1e-3  # relative; on 200 cells the midpoint rule errs by under 3e-4
 
 
@@ -49,6 +51,17 @@ def mesh_priors(seed: SeedSequence) -> Iterator[Evidence]:
     for cells in COARSE, FINE:
         prior = kernel_prior(fd.IntervalMesh(cells, LENGTH), lambda r: np.exp(-r), TERMS)
         yield identity(f"The kernel's, on {cells} cells", drawn(prior), exact, EIGENFUNCTIONS)
+    plane = kernel_prior(fd.RectangleMesh(*PLANE_CELLS, 1, LENGTH), lambda r: np.exp(-(r**2)), 8)
+    products = np.outer(gaussian_variances(1), gaussian_variances(LENGTH))
+    ratios = plane.std**2 / np.sort(products.ravel())[::-1][:8]
+    yield identity("A Gaussian kernel's variances in the plane", ratios, np.ones(8), MERGED)
+
+
+def gaussian_variances(length: float) -> Array:
+    """The eigenvalues of the kernel exp(−r²) on an interval, by Gauss-Legendre quadrature."""
+    t, w = np.polynomial.legendre.leggauss(24)
+    x, root = length * t / 2, np.sqrt(length * w / 2)
+    return np.linalg.eigvalsh(np.outer(root, root) * np.exp(-((x - x[:, None]) ** 2)))
 
 
 def exponential_term(j: int, x: Array) -> Array:
