@@ -2,9 +2,9 @@
 
     python -m benchmarks.jobs COMMIT [JOB …]
 
-Each version has a cache of its own. A warm job is timed on its second run, and a first solve with
-an empty cache; Firedrake's own compiled kernels stay on disk. `plot` redraws the released version's
-reference results, which both can read.
+Each version starts each job with an empty cache. Some jobs are then repeated, warm. Firedrake's own
+compiled kernels stay on disk, except for the catalogue, whose first run is that of a new machine.
+`plot` redraws the released version's reference results, which both can read.
 """
 
 import os
@@ -25,6 +25,7 @@ JOBS = {
     "first-stokes": [SOLVE],
 }
 WARMED = "catalogue", "validate"
+FIREDRAKE_CACHES = "PYOP2_CACHE_DIR", "FIREDRAKE_TSFC_KERNEL_CACHE_DIR", "XDG_CACHE_HOME"
 
 
 def seconds(job, source, results):
@@ -34,12 +35,14 @@ def seconds(job, source, results):
             "PYTHONPATH": os.pathsep.join([str(source), str(source / "solvers")]),
             "THEORY_CHECKS_CACHE": f"{folder}/cache",
         }
+        if job == "catalogue":
+            paths |= {name: f"{folder}/{name}" for name in FIREDRAKE_CACHES}
         for _ in range(2 if job in WARMED else 1):
             command, start = [sys.executable, "-c", *JOBS[job]], perf_counter()
             subprocess.run(
                 command, cwd=folder, env=os.environ | paths, check=True, capture_output=True
             )
-        return perf_counter() - start
+            yield perf_counter() - start
 
 
 def main(commit, *jobs):
@@ -51,8 +54,9 @@ def main(commit, *jobs):
         results = Path(folder, "reports/reference/results.json")
         print(f"| job | {commit} | now | ratio |\n|---|--:|--:|--:|")
         for job in jobs or JOBS:
-            then, now = (seconds(job, source, results) for source in (Path(folder), ROOT))
-            print(f"| {job} | {then:.1f} s | {now:.1f} s | {then / now:.2f} |", flush=True)
+            runs = [list(seconds(job, source, results)) for source in (Path(folder), ROOT)]
+            for name, then, now in zip((job, f"{job}, warm"), *runs, strict=False):
+                print(f"| {name} | {then:.1f} s | {now:.1f} s | {then / now:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

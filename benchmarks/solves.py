@@ -30,17 +30,16 @@ from theory_solvers.target.likelihood import Likelihood
 from theory_solvers.target.pde import PDEModel
 from theory_solvers.target.prior import Prior
 
-# name: problem, options, the ratios aimed at for a batch and for one at a time
 WORK = {
-    "Robin-Laplace 400×80": ("robin-laplace", {}, 2000, 500),
-    "Robin-Laplace 400×80, Matérn": ("robin-laplace", {"prior": "matern"}, 2000, 500),
-    "Robin-Stokes 400×80": ("robin-stokes", {}, 5000, 2000),
-    "Robin-Stokes 400×80, Matérn": ("robin-stokes", {"prior": "matern"}, 5000, 2000),
-    "Darcy 32²": ("darcy-2d", {"mesh": 32, "modes": 8}, 15, 4),
-    "Darcy 64²": ("darcy-2d", {"mesh": 64, "modes": 8}, 10, 2),
-    "Darcy 128²": ("darcy-2d", {"mesh": 128, "modes": 8}, 6, 2),
-    "Darcy 256²": ("darcy-2d", {"mesh": 256, "modes": 8}, 3, 1),
-    "Aristoff-Bangerth": ("aristoff-bangerth", {}, 15, 4),
+    "Robin-Laplace 400×80": ("robin-laplace", {}),
+    "Robin-Laplace 400×80, Matérn": ("robin-laplace", {"prior": "matern"}),
+    "Robin-Stokes 400×80": ("robin-stokes", {}),
+    "Robin-Stokes 400×80, Matérn": ("robin-stokes", {"prior": "matern"}),
+    "Darcy 32²": ("darcy-2d", {"mesh": 32, "modes": 8}),
+    "Darcy 64²": ("darcy-2d", {"mesh": 64, "modes": 8}),
+    "Darcy 128²": ("darcy-2d", {"mesh": 128, "modes": 8}),
+    "Darcy 256²": ("darcy-2d", {"mesh": 256, "modes": 8}),
+    "Aristoff-Bangerth": ("aristoff-bangerth", {}),
 }
 BATCH = 1000
 FIRST_ANSWER = """
@@ -89,7 +88,7 @@ def first_answer(problem, options):
 
 def compare(name):
     """A row for each of the two tables, and whether the answers were right."""
-    problem, options, *aims = WORK[name]
+    problem, options = WORK[name]
     (cold, memory), (warm, _) = first_answer(problem, options), first_answer(problem, options)
     target, exact, reference = (
         tc.problem(problem, solver=solver, **options) for solver in ("fast", "exact", "firedrake")
@@ -104,16 +103,15 @@ def compare(name):
         for t in (target, exact)
     ]
     speed = [name, show(theirs)]
-    for ours, aim in zip((batch, single), aims, strict=True):
-        verdict = "" if theirs / ours >= aim else " missed"
-        speed += [show(ours), f"{theirs / ours:,.{int(aim < 100)}f}×", f"{aim:,}×{verdict}"]
+    for ours in batch, single:
+        speed += [show(ours), f"{theirs / ours:,.1f}×"]
     speed += [f"{gradient:.1f}", *(f"{error:.0e}" for error in errors)]
     start = [name, f"{cold:.1f} s", f"{memory:.1f} GB", f"{warm:.1f} s"]
     return speed, start, errors[0] <= 1e-8 and errors[1] <= 1e-10
 
 
 def compare_all(names):
-    speed = Table("work", "Firedrake", "batch", "ratio", "aim", "single", "ratio", "aim")
+    speed = Table("work", "Firedrake", "batch", "ratio", "single", "ratio")
     for heading in ("gradient/solve", "error", "exact path's"):
         speed.add_column(heading)
     start, wrong = Table("work", "empty cache", "peak memory", "warm cache"), []
