@@ -34,6 +34,8 @@ from theory_solvers.posterior.draws import resample
 from theory_solvers.target.target import Target
 
 PILOT, AIM, MOST_CALLS = 8, 48, 256  # numbers of calls
+# Where a draw takes this many solves, most may go to each call's warm-up, so fewer calls are made.
+DEAR, FEWER = 4, 16
 MOST_GROWTH = 16  # of a call's length, from one pilot to the next
 VERY_SHORT = 20  # draws
 SOLVES = 512  # that the probe spends on each call
@@ -187,10 +189,11 @@ def _pilot(series: Series, fixed: int | None) -> int:
         shortfall = found.shortfall(AIM)
         if shortfall * series.draws > HOPELESS * budget or series.calls[0].defect:
             series.budget = budget / 5
+        last = series.calls[-1]
+        aim = FEWER if last.solves > DEAR * last.chains * last.length else AIM
         wanted = max(
-            0 if found.overwhelming else shortfall * PILOT / AIM, MIXED / series.mixing(found)
+            0 if found.overwhelming else shortfall * PILOT / aim, MIXED / series.mixing(found)
         )
-        # To the nearest power of 2, since each call may pay for a warm-up.
-        if not (growth := min(2**0.5 * wanted, series.affordable / (2 * PILOT), MOST_GROWTH)) >= 2:
+        if not (growth := min(wanted, series.affordable / (2 * PILOT), MOST_GROWTH)) >= 2:
             return length
         length, series.calls = length * 2 ** int(np.log2(growth)), []
