@@ -4,6 +4,7 @@ Differentiating A(c)u = b gives u̇ = −A⁻¹Gᵀ diag(w·ċ) G u. A is symmet
 reuses its factors. With several loads, the outputs follow one another, load after load.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -19,6 +20,7 @@ from theory_solvers.target.fields import Levels, SeriesField
 from theory_solvers.target.model import Linearisation, Model
 
 LARGEST_EXPONENT = 700  # exp leaves the floats at ±709
+DENSE_UP_TO = 4096  # entries; a dense product of this size takes less than a sparse one's set-up
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,7 @@ class PDEModel(Model):
             return -self._observe(inverse(system.action(growth * exponent.jvp(v), u)))
 
         def vjp(w: Array) -> Array:
-            rights = (self.output.T @ w.reshape(-1, self.output.shape[0]).T).T
+            rights = (self._output.T @ w.reshape(-1, self.output.shape[0]).T).T
             adjoint = inverse(rights.reshape(u.shape))
             return -exponent.vjp(growth * system.density(adjoint, u))
 
@@ -76,8 +78,13 @@ class PDEModel(Model):
             return Responses(self.operator, sparse.csr_array(self.output))
         return None
 
+    @cached_property
+    def _output(self) -> Any:
+        is_small = sparse.issparse(self.output) and math.prod(self.output.shape) <= DENSE_UP_TO
+        return self.output.toarray() if is_small else self.output
+
     def _observe(self, u: Array) -> Array:
-        return (self.output @ u.reshape(-1, u.shape[-1]).T).T.reshape(len(u), -1)
+        return (self._output @ u.reshape(-1, u.shape[-1]).T).T.reshape(len(u), -1)
 
 
 def _exp(exponent: Array) -> Array:
