@@ -75,8 +75,7 @@ def _chosen(target: Target, modes: Modes, rng: Generator) -> str:
 
 
 def _is_visited(mode: Laplace, x: Array) -> bool:
-    nearest = np.linalg.norm(np.linalg.solve(mode.factor, (x - mode.mode).T), axis=0).min()
-    return bool(nearest < np.sqrt(x.shape[1]) + SAME_MODE / 2)
+    return bool(mode.distance(x).min() < np.sqrt(x.shape[1]) + SAME_MODE / 2)
 
 
 def _lengthened(

@@ -33,9 +33,9 @@ class Laplace:
     def std(self) -> Array:
         return np.linalg.norm(self.factor, axis=1)
 
-    def distance(self, x: Array) -> float:
-        """From the mode, in deviations."""
-        return float(np.linalg.norm(np.linalg.solve(self.factor, x - self.mode)))
+    def distance(self, x: Array) -> Array:
+        """Of one point or a batch from the mode, in deviations."""
+        return np.linalg.norm(np.linalg.solve(self.factor, (x - self.mode).T), axis=0)
 
     def sample(self, n: int, rng: Generator) -> Array:
         return self.mode + rng.standard_normal((n, len(self.mode))) @ self.factor.T

@@ -87,8 +87,7 @@ def missed_modes(target: Target, found: Reference, scouts: Array) -> list[Array]
         effect = peak.log_mass - found.log_evidence + np.log1p(distance**2)
         if effect > np.log(WANTED_ERROR) and len(found.uncovered(target, peak.mode[None])):
             modes.append(peak.mode)
-        apart = np.linalg.norm(np.linalg.solve(peak.factor, (left[1:] - peak.mode).T), axis=0)
-        left = left[1:][apart > SAME_MODE + 2 * np.sqrt(target.dim)]
+        left = left[1:][peak.distance(left[1:]) > SAME_MODE + 2 * np.sqrt(target.dim)]
     return modes
 
 

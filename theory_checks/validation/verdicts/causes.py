@@ -170,8 +170,7 @@ def _coarse_level(pool: _Pool, sample: Array) -> Iterator[Fit | None]:
 
 def _mode_weights(pool: _Pool, modes: list[Laplace], sample: Array) -> Fit | None:
     def nearest(x: Array) -> Array:
-        gaps = (np.linalg.solve(mode.factor, (x - mode.mode).T) for mode in modes)
-        return np.argmin([np.linalg.norm(gap, axis=0) for gap in gaps], axis=0)
+        return np.argmin([mode.distance(x) for mode in modes], axis=0)
 
     owner = nearest(pool.x)
     due = np.bincount(owner, softmax(pool.log_weights), len(modes))
