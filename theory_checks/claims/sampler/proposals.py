@@ -77,7 +77,7 @@ def proposals(seed: SeedSequence) -> Iterator[Evidence]:
     yield from _about_the_mode(rng)
     yield from _paths(rng)
     yield _adapted(rng)
-    yield _warm_up_lengths(rng)
+    yield from _solves(int(rng.integers(2**63)))
 
 
 def _about_the_prior(rng: Generator) -> Iterator[Evidence]:
@@ -150,13 +150,15 @@ def _adapted(rng: Generator) -> Values:
     return Values.close("Acceptance after warm-up", labels, rates, wanted, ADAPTED)
 
 
-def _warm_up_lengths(rng: Generator) -> Values:
-    def solves(n_draws: int, **options: int) -> int:
+def _solves(seed: int) -> Iterator[Evidence]:
+    def solves(n_draws: int, name: str = "pcn", **options: int) -> int:
         counter = Counter()
-        SAMPLERS["pcn"](counter.watch(curved()), n_draws, rng, **options)
+        SAMPLERS[name](counter.watch(curved()), n_draws, default_rng(seed), **options)
         return counter.total
 
     found = [solves(10), solves(800, thin=3, chains=2), solves(10, warmup=0)]
     wanted = [8 * (1 + 500 + 10), 2 * (1 + 600 + 2400), 8 * (1 + 10)]
     labels = ["at least 500 steps", "a quarter of the steps", "none"]
-    return Values.close("Solves, with the warm-up", labels, found, wanted, 0)
+    yield Values.close("Solves, with the warm-up", labels, found, wanted, 0)
+    thinned, whole = solves(200, "smc", thin=2), solves(400, "smc")
+    yield Values.close("smc thins a larger population", "solves", thinned, whole, 0)

@@ -74,6 +74,7 @@ def as_defined(title: str, target: Target, wanted: Definition) -> Values:
     parts: dict[str, tuple[ArrayLike, ArrayLike]] = {
         "nodes": (target.cost, wanted.nodes),
         "points": (np.asarray(target.points), wanted.points),
+        "domain": (target.layout.sides, np.ones(np.size(wanted.points) // count)),
         "noise": (target.noise, np.full(count, wanted.noise)),
         "prior mean": (target.prior_mean, mean),
         "prior deviations": (target.prior_std, wanted.prior_std),

@@ -165,7 +165,7 @@ def _norms(fd: Any) -> Iterator[Evidence]:
     from theory_solvers.fem.equation import Equation
     from theory_solvers.fem.norms import solution_norm
 
-    spaces = [fd.FunctionSpace(fd.UnitIntervalMesh(n), "CG", 1) for n in (CELLS // 2, CELLS)]
+    spaces = [fd.FunctionSpace(fd.UnitIntervalMesh(n), "CG", 1) for n in (4, 8, 16)]
     equations = [Equation(space, fd.grad, lambda v: v * fd.dx) for space in spaces]
     for norm, square in (
         (solution_norm(equations, "L2"), 1 / 3),
@@ -175,4 +175,4 @@ def _norms(fd: Any) -> Iterator[Evidence]:
             lift @ e.system.nodes[:, 0] for lift, e in zip(norm.lifts, equations, strict=True)
         ]
         found = np.sum((norm.embed @ np.transpose(lifted)) ** 2, axis=0)
-        yield identity(f"The {norm.name} norm of x", found, np.full(2, square))
+        yield identity(f"The {norm.name} norm of x", found, np.full(3, square))
