@@ -21,6 +21,7 @@ from theory_solvers.operators.packing import aligned, layout, pack, unpack
 OMEGA = 1.6  # the relaxation factor; any in (0, 2) converges
 TOLERANCE = 1e-15  # of the preconditioned residual, relative to the first
 MAX_STEPS = 500
+LANES = 4  # every step reads the whole matrix, and with eight a large one leaves the cache
 MAX_CONTRAST = 1e6  # beyond this ratio of coefficients, a small residual may hide a large error
 
 
@@ -41,7 +42,7 @@ class ConjugateGradients:
         return Cholesky(self.i, self.j, self.constant, self.linear, self.free, self.size)
 
     def factorise(self, c: Array) -> Inverse:
-        c, (_, width) = batch(c, len(c), self.linear.shape[1]), layout(len(c))
+        c, (_, width) = batch(c, len(c), self.linear.shape[1]), layout(len(c), LANES)
         entries = np.array([self.linear @ values for values in c]) + self.constant
         with np.errstate(all="ignore"):
             scale = np.sqrt(OMEGA / entries[:, self.diagonal])
@@ -49,13 +50,13 @@ class ConjugateGradients:
             entries *= scale.take(self.j, axis=1)
             extreme = c.max(axis=1) > MAX_CONTRAST * c.min(axis=1)
         entries[extreme] = np.nan  # so that no time goes on them
-        upper, unknowns = pack(entries, np.arange(len(self.i))), np.arange(len(self.free))
+        upper, unknowns = pack(entries, np.arange(len(self.i)), LANES), np.arange(len(self.free))
 
         def inverse(right: Array) -> Array:
             if right.ndim == 3:
                 return np.stack([inverse(one) for one in right.swapaxes(0, 1)], axis=1)
             right = batch(right, len(c), self.size)
-            x = pack(right[:, self.free] * scale, unknowns)
+            x = pack(right[:, self.free] * scale, unknowns, LANES)
             work = aligned(np.empty, 4, len(unknowns), width)
             excess = aligned(np.empty, len(x), 1, width)
             _solve(self.pattern, upper, x, work, excess)

@@ -11,12 +11,12 @@ from theory_solvers.operators.compiling import kernel
 from theory_solvers.operators.lanes import packs
 
 WIDTH = 8 if get_host_cpu_features().get("avx512f") else 4  # lanes; no answer depends on it
-PACKS = {1: np.dtype(float), WIDTH: packs(WIDTH)}
+PACKS = {1: np.dtype(float), 4: packs(4), 8: packs(8)}
 
 
-def layout(n: int) -> tuple[int, int]:
+def layout(n: int, lanes: int = WIDTH) -> tuple[int, int]:
     """How many blocks hold n samples, and how many lanes each has."""
-    return (1, 1) if n == 1 else (math.ceil(n / WIDTH), WIDTH)
+    return (1, 1) if n == 1 else (math.ceil(n / lanes), lanes)
 
 
 def aligned(allocate: Any, blocks: int, length: int, width: int) -> Array:
@@ -28,9 +28,9 @@ def aligned(allocate: Any, blocks: int, length: int, width: int) -> Array:
     return raw[start : start + blocks * length * width].view(PACKS[width]).reshape(blocks, length)
 
 
-def pack(rows: Array, columns: Array) -> Array:
+def pack(rows: Array, columns: Array, lanes: int = WIDTH) -> Array:
     """rows[:, columns]. Spare lanes repeat the last sample."""
-    blocks, width = layout(len(rows))
+    blocks, width = layout(len(rows), lanes)
     packed = aligned(np.empty, blocks, len(columns), width)
     _gather(np.ascontiguousarray(rows, float), columns, width, packed.view(float))
     return packed
