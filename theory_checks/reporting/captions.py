@@ -19,12 +19,12 @@ SCALES = {
     "exponential": "on axes where an exponential is straight",
 }
 GUIDES = {
-    "paper": ("paper", "Dashed: the paper's slope"),
-    "printed": ("paper", "Dashed: the slope as printed"),
-    "our threshold": ("threshold", "Dotted: our own threshold (the paper names no exponent)"),
-    "sharp": ("sharp", "Dash-dotted: the sharp slope"),
-    "expected": ("sharp", "Dash-dotted: the expected slope"),
-    "corrected": ("sharp", "Dash-dotted: the corrected slope"),
+    "paper": "Dashed: the paper's slope",
+    "printed": "Dashed: the slope as printed",
+    "our threshold": "Dotted: our own threshold (the paper names no exponent)",
+    "sharp": "Dash-dotted: the sharp slope",
+    "expected": "Dash-dotted: the expected slope",
+    "corrected": "Dash-dotted: the corrected slope",
 }
 
 
@@ -103,7 +103,7 @@ def _guides(layers: Sequence[Sequence[Rate]], choices: Choices) -> list[str]:
         if predicted and choices.shows("sharp"):
             curves = ["Dash-dotted: the predicted curve."]
         for guide in guides_of(rates):
-            option, text = GUIDES[guide.whose]
+            option, text = guide.option, GUIDES[guide.whose]
             if choices.shows(option) and not (option == "sharp" and (predicted or bends(rates[0]))):
                 slopes.append(f"{text}, {guide.value}." if len(layers) == 1 else f"{text}.")
     if slopes or choices.slopes:

@@ -15,12 +15,11 @@ from theory_checks.reporting.choices import Choices
 from theory_checks.reporting.wording import Guide, guides_of, signed, slope_of
 from theory_solvers.arrays import Array
 
-# By whose slope it is: the option that chooses it, its colour beside one series, and its dashes.
+# By a guide's option: its colour beside one series, and its dashes.
 GUIDES = {
-    "paper": ("paper", "black", style.DASHED),
-    "printed": ("paper", "black", style.DASHED),
-    "our threshold": ("threshold", "0.4", style.DOTTED),
-    **dict.fromkeys(("sharp", "expected", "corrected"), ("sharp", "#D55E00", style.DASH_DOTTED)),
+    "paper": ("black", style.DASHED),
+    "threshold": ("0.4", style.DOTTED),
+    "sharp": ("#D55E00", style.DASH_DOTTED),
 }
 USERS_DASHES = (0, (8, 2)), (0, (3, 1)), (0, (8, 1.5, 1, 1.5, 1, 1.5))
 LIFT = 0.06  # of a guide above the points, as a share of their range
@@ -51,9 +50,9 @@ def draw_rates(ax: Axes, rates: Sequence[Rate], label: str, index: int, choices:
         joined = {"lw": 0.5, "alpha": 0.6} if bent and not has_curve else {"ls": ""}
         _line(ax, x, y, color=colour, label="" if label else name, **joined)
     predicted = choices.shows("sharp") and _prediction(ax, rates, colour if label else None)
-    guides = [guide for guide in guides_of(rates) if choices.shows(GUIDES[guide.whose][0])]
+    guides = [guide for guide in guides_of(rates) if choices.shows(guide.option)]
     if predicted or bent:  # the curve stands for the sharp slope, and a bend has none
-        guides = [guide for guide in guides if GUIDES[guide.whose][0] != "sharp"]
+        guides = [guide for guide in guides if guide.option != "sharp"]
     _guides(ax, guides, span, t, ends, colour if label else None)
     for slope, dashes in zip(choices.slopes if index == 0 else (), cycle(USERS_DASHES)):
         line = _through(slope, t, ends, -LIFT)
@@ -133,7 +132,7 @@ def _prediction(ax: Axes, rates: Sequence[Rate], series_colour: str | None) -> b
     rate = next((rate for rate in rates if rate.predicted_y), None)
     if rate is None:
         return False
-    order, colour = np.argsort(rate.x), series_colour or GUIDES["sharp"][1]
+    order, colour = np.argsort(rate.x), series_colour or GUIDES["sharp"][0]
     x, y = np.array(rate.x)[order], np.array(rate.predicted_y)[order]
     name = "" if series_colour else "predicted"
     _line(ax, x, y, color=colour, ls=style.DASH_DOTTED, label=name, zorder=2.5)
@@ -147,7 +146,7 @@ def _guides(
 ) -> None:
     """Each slope, a little above the points. Only its direction has a meaning."""
     for place, guide in enumerate(guides):
-        _, colour, dashes = GUIDES[guide.whose]
+        colour, dashes = GUIDES[guide.option]
         parallel = sum(np.isclose(guide.slope, other.slope, 0.05) for other in guides[place + 1 :])
         line = _through(guide.slope, t, ends, LIFT * (1 + parallel))
         if series_colour:

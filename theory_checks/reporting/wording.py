@@ -20,6 +20,13 @@ class Guide(NamedTuple):
     slope: float
     value: str  # as in "≤ −1.5"
 
+    @property
+    def option(self) -> str:
+        """The word that chooses it, among a figure's `guides`."""
+        if self.whose in ("paper", "printed"):
+            return "paper"
+        return "threshold" if self.whose == "our threshold" else "sharp"
+
     def __str__(self) -> str:
         return f"{self.whose} {self.value}"
 
