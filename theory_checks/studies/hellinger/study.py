@@ -38,6 +38,7 @@ CONSTANT = "distance per unit shift"
 SHIFTS = 2.0 ** -np.arange(7)[::-1]  # relative to the longest
 CLOSE = 0.01  # the Hellinger distance of a pair whose quotient is the constant, to about 1e-4
 REPLICATES = 16
+MORE_SAMPLES = 4  # for a second try, if one heavy draw has left the constant unresolved
 RESOLUTION = 0.15  # a constant that is known less well than this, relatively, settles nothing
 SHORTFALL = 0.08  # by which the search may miss the largest constant; see docs/posterior-studies.md
 MOST_UNEXPLORED = 0.25
@@ -68,7 +69,7 @@ def hellinger_study(
     The first item is their distance against their shift. The last is the constant C, measured on
     draws that the search never saw. It is held to `constant` if that is given. Otherwise it passes
     if a second formula confirms it, on further draws. `samples`, rounded up to a power of 2, are
-    drawn about each mode in each of 16 replicates.
+    drawn about each mode in each of 16 replicates; four times as many if those leave C unresolved.
     """
     searching, *seeds = default_rng(sequence(seed)).spawn(1 + REPLICATES)
     samples, ball = 1 << (samples - 1).bit_length(), Ball(target, radius)
@@ -78,7 +79,10 @@ def hellinger_study(
     with working("hellinger_study", workers, map) as map:
         worst = worst_data(ball, 2 * samples, searching, map)
         pairs = _pairs(ball, worst)
-        found = list(map(partial(_replicate, ball, worst, pairs, samples), seeds))
+        for n in samples, MORE_SAMPLES * samples:
+            found = list(map(partial(_replicate, ball, worst, pairs, n), seeds))
+            if _is_resolved(found):
+                break
     doubts = worst.trial.doubts() + ess_doubts(sum(replicate.ess for replicate in found))
     if worst.unexplored > MOST_UNEXPLORED:
         doubts.append(f"{worst.unexplored:.0%} of the data tried left too few effective draws")
@@ -120,15 +124,21 @@ def _replicate(ball: Ball, worst: Worst, pairs: Array, n: int, rng: Generator) -
     )
 
 
+def _with_error(squares: list[float]) -> tuple[float, float]:
+    rows = root_mean_squares(np.array(squares))
+    return float(rows[0]), float(jackknife_error(rows[1:]))
+
+
+def _is_resolved(found: list[Replicate]) -> bool:
+    measured, error = _with_error([replicate.quotient**2 for replicate in found])
+    return SIGMAS * error <= RESOLUTION * measured
+
+
 def _judged(
     title: str, found: list[Replicate], constant: float | None, doubts: list[str], note: str
 ) -> Values:
-    def with_error(squares: list[float]) -> tuple[float, float]:
-        rows = root_mean_squares(np.array(squares))
-        return float(rows[0]), float(jackknife_error(rows[1:]))
-
-    measured, error = with_error([replicate.quotient**2 for replicate in found])
-    if not SIGMAS * error <= RESOLUTION * measured:
+    measured, error = _with_error([replicate.quotient**2 for replicate in found])
+    if not _is_resolved(found):
         doubts = [*doubts, f"the constant is not resolved to {RESOLUTION:.0%}; raise `samples`"]
     if constant is not None:
         if measured - SIGMAS * error <= constant < (1 + SHORTFALL) * measured + SIGMAS * error:
@@ -136,8 +146,8 @@ def _judged(
         fields = {"role": "paper", "doubts": doubts, "note": note}
         return Values.inside(title, CONSTANT, measured, None, constant, error, **fields)
     # Reweighted draws obey the formula among themselves, so each side has its own half of them.
-    first, first_error = with_error([replicate.quotient**2 for replicate in found[::2]])
-    second, second_error = with_error([replicate.variance / 8 for replicate in found[1::2]])
+    first, first_error = _with_error([replicate.quotient**2 for replicate in found[::2]])
+    second, second_error = _with_error([replicate.variance / 8 for replicate in found[1::2]])
     room = SIGMAS * np.hypot(first_error, second_error) + CLOSE * second
     if not abs(first - second) <= room:
         doubts = [*doubts, "independent draws disagree about the constant; raise `samples`"]
