@@ -13,14 +13,7 @@ from numpy.random import Generator, default_rng
 
 from theory_checks.validation.calling.ahead import Calls
 from theory_checks.validation.calling.caller import Call, Caller, SamplerError, blaming
-from theory_checks.validation.options import (
-    BUDGET,
-    Budget,
-    Length,
-    Seed,
-    Tolerance,
-    criteria,
-)
+from theory_checks.validation.options import BUDGET, Budget, Length, Seed, Tolerance, criteria
 from theory_checks.validation.targets import Problems, resolve_all, simulated
 from theory_checks.validation.verdicts.choosing import probe_for
 from theory_checks.validation.verdicts.comparison import Criteria

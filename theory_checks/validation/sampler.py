@@ -8,14 +8,7 @@ from numpy.random import Generator, default_rng
 from theory_checks.parallel.working import Workers, working
 from theory_checks.validation.calling.ahead import Calls
 from theory_checks.validation.calling.caller import Call, Caller, Sampler
-from theory_checks.validation.options import (
-    BUDGET,
-    Budget,
-    Length,
-    Seed,
-    Tolerance,
-    criteria,
-)
+from theory_checks.validation.options import BUDGET, Budget, Length, Seed, Tolerance, criteria
 from theory_checks.validation.rates.studies import BESIDE, STUDIES, Studies
 from theory_checks.validation.targets import Problems, resolve_all
 from theory_checks.validation.verdicts.choosing import probe_for

@@ -10,10 +10,7 @@ import numpy as np
 from numpy.random import SeedSequence
 from pydantic import Field as Limits
 
-from theory_checks.claims.kit import (
-    Hunt,
-    claim,
-)
+from theory_checks.claims.kit import Hunt, claim
 from theory_checks.claims.kit.settings import Dimensions, Examples, Mesh
 from theory_checks.claims.models.darcy_flow import Flow
 from theory_checks.evidence.rate import Rate

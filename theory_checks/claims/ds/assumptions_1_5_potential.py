@@ -11,10 +11,7 @@ from functools import partial
 import numpy as np
 from numpy.random import SeedSequence
 
-from theory_checks.claims.kit import (
-    Hunt,
-    claim,
-)
+from theory_checks.claims.kit import Hunt, claim
 from theory_checks.claims.kit.settings import Examples, Mesh, Radius
 from theory_checks.claims.models.darcy_flow import Flow
 from theory_checks.evidence.results import Evidence

@@ -13,11 +13,7 @@ from numpy.random import SeedSequence, default_rng
 from pydantic import Field as Limits
 from scipy import fft
 
-from theory_checks.claims.kit import (
-    Hunt,
-    claim,
-    monte_carlo,
-)
+from theory_checks.claims.kit import Hunt, claim, monte_carlo
 from theory_checks.claims.kit.settings import Dimensions, Examples, Smoothness
 from theory_checks.claims.models.darcy_truncated import shell_sums
 from theory_checks.evidence.rate import Rate

@@ -8,10 +8,7 @@ from hypothesis import strategies as st
 from numpy.random import SeedSequence
 from scipy.special import roots_hermitenorm, softmax
 
-from theory_checks.claims.kit import (
-    Hunt,
-    claim,
-)
+from theory_checks.claims.kit import Hunt, claim
 from theory_checks.claims.kit.settings import Examples
 from theory_checks.claims.models.darcy_quadrature import Quadrature, TwoModes
 from theory_checks.evidence.results import Evidence

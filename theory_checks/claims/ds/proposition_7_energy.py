@@ -12,11 +12,7 @@ from functools import partial
 import numpy as np
 from numpy.random import SeedSequence
 
-from theory_checks.claims.kit import (
-    Hunt,
-    claim,
-    holder_exponent,
-)
+from theory_checks.claims.kit import Hunt, claim, holder_exponent
 from theory_checks.claims.kit.settings import Dimensions, Examples, Mesh, Radius
 from theory_checks.claims.models.darcy_flow import DRIVEN, Flow
 from theory_checks.evidence.rate import Rate

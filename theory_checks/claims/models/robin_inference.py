@@ -103,20 +103,10 @@ class InferenceSetting:
         )
 
     def by_sines(self) -> Experiment:
-        """The Laplace problem linearised at the truth, with neither our finite elements nor our
-        κ_N:
-
-        𝒢′(θ)δ = −S(A + β)⁻¹·e^θ·δ·u,    u = (A + β)⁻¹Sh on the bed.
-        """
-        sines, x = Sines(self.setup.height, SINES), midpoints(QUADRATURE)
-        basis, damping = sines.at(x), np.exp(sines.log_damping)
-        terms = self.prior.at(x)(np.eye(self.prior.dim))
-        growth = np.exp(self.truth @ terms)
-        robin = np.diag(sines.stiffness) + basis * (self.floor + growth) @ basis.T / len(x)
-        bed = np.linalg.solve(robin, damping * sines.coefficients(self.setup.h)) @ basis
-        jacobian = -damping[:, None] * np.linalg.solve(
-            robin, basis * growth * bed @ terms.T / len(x)
-        )
+        """The Laplace problem linearised at the truth, with neither our elements nor our κ_N."""
+        sines = Sines(self.setup.height, SINES)
+        terms = self.prior.at(midpoints(QUADRATURE))(np.eye(self.prior.dim))
+        jacobian = sines.jacobian(self.setup.h, self.floor, self.truth @ terms, terms)
         target = one_observation(LinearModel(jacobian), self.prior.std, NOISE, self.truth)
         kappa = partial(shrinkage, self.family, self.smoothness)
         return Experiment(target, SIZES.tolist(), lambda n: float(kappa(np.array(n))))

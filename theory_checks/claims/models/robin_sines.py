@@ -58,8 +58,21 @@ class Sines:
     def top(self, beta: Callable[[Array], Array], h: Array) -> Array:
         """The coefficients of the top trace. β meets only the first 120 sines: S kills the rest."""
         low, x = Sines(self.height, min(self.terms, 120)), midpoints(2048)
-        basis, s = low.at(x), np.exp(low.log_damping)
-        robin = np.diag(low.stiffness) + basis * beta(x) @ basis.T / len(x)
+        s, robin = np.exp(low.log_damping), low._robin(beta(x), low.at(x))
         trace = self.stiffness / self.k**2 * h
         trace[: low.terms] += s * np.linalg.solve(robin, s * h[: low.terms])
         return trace
+
+    def jacobian(self, flux: Formula, floor: float, theta: Array, changes: Array) -> Array:
+        """𝒢′(θ)δ = −S(A + β)⁻¹·e^θ·δ·u for β = floor + e^θ, where u = (A + β)⁻¹Sh is on the bed.
+
+        θ, and each δ in the rows of `changes`, are given at `midpoints`.
+        """
+        basis, s, growth = self.at(midpoints(len(theta))), np.exp(self.log_damping), np.exp(theta)
+        robin = self._robin(floor + growth, basis)
+        u = np.linalg.solve(robin, s * self.coefficients(flux)) @ basis
+        return -s[:, None] * np.linalg.solve(robin, basis * growth * u @ changes.T / len(theta))
+
+    def _robin(self, beta: Array, basis: Array) -> Array:
+        """A + β, by the midpoint rule."""
+        return np.diag(self.stiffness) + basis * beta @ basis.T / len(beta)

@@ -118,11 +118,8 @@ class Inverse:
         return np.array(moduli)
 
     def _series_jacobian(self, thicker: float) -> Array:
-        """−S(A + β)⁻¹e^θ u φ_j, in prior deviations. See `robin_sines`."""
+        """In prior deviations."""
         setup, x = self.forward.setup, midpoints(1024)
         sines = Sines(thicker * setup.height, SINES)
-        basis, damping, growth = sines.at(x), np.exp(sines.log_damping), np.exp(self.base(x))
-        robin = np.diag(sines.stiffness) + basis * (self.forward.floor + growth) @ basis.T / len(x)
-        u = np.linalg.solve(robin, damping * sines.coefficients(setup.h)) @ basis
-        loads = basis * (growth * u) @ cosines(x).T / len(x)
-        return -damping[:, None] * np.linalg.solve(robin, loads) * self.ball.deviations
+        jacobian = sines.jacobian(setup.h, self.forward.floor, self.base(x), cosines(x))
+        return jacobian * self.ball.deviations

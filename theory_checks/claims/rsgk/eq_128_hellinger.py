@@ -9,10 +9,7 @@ from functools import partial
 import numpy as np
 from numpy.random import SeedSequence
 
-from theory_checks.claims.kit import (
-    Hunt,
-    claim,
-)
+from theory_checks.claims.kit import Hunt, claim
 from theory_checks.claims.kit.settings import Examples, Radius, SlabMesh
 from theory_checks.claims.models.robin_forward import Forward
 from theory_checks.evidence.results import Evidence

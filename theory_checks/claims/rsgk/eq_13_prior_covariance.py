@@ -7,10 +7,7 @@ import numpy as np
 from numpy.random import SeedSequence, default_rng
 from scipy.special import gamma, kv
 
-from theory_checks.claims.kit import (
-    claim,
-    monte_carlo,
-)
+from theory_checks.claims.kit import claim, monte_carlo
 from theory_checks.claims.kit.settings import Alpha, Decay, HeldSamples
 from theory_checks.claims.models.robin_priors import MORE, SQUARED, variances
 from theory_checks.evidence.results import Evidence

@@ -6,10 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.random import SeedSequence, default_rng
 
-from theory_checks.claims.kit import (
-    claim,
-    monte_carlo,
-)
+from theory_checks.claims.kit import claim, monte_carlo
 from theory_checks.claims.kit.settings import Alpha, Decay, HeldSamples
 from theory_checks.claims.models.robin_priors import IN_H1, MORE, SQUARED, shrinkage, variances
 from theory_checks.evidence.results import Evidence

@@ -10,10 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.random import SeedSequence
 
-from theory_checks.claims.kit import (
-    Hunt,
-    claim,
-)
+from theory_checks.claims.kit import Hunt, claim
 from theory_checks.claims.kit.settings import Examples, Radius
 from theory_checks.claims.models.robin_forward import EMBEDDING, GRID, h1_norm, h1_seminorm
 from theory_checks.evidence.bound import Bound

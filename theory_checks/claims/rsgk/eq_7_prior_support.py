@@ -9,11 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.random import SeedSequence, default_rng
 
-from theory_checks.claims.kit import (
-    SOME,
-    claim,
-    monte_carlo,
-)
+from theory_checks.claims.kit import SOME, claim, monte_carlo
 from theory_checks.claims.kit.settings import Alpha, Decay, HeldSamples
 from theory_checks.claims.models.robin_priors import IN_H1, MORE, SQUARED, shell_shares, variances
 from theory_checks.evidence.results import Evidence

@@ -9,13 +9,12 @@ import numpy as np
 
 from theory_checks.claims.kit import corrected, erratum, printed
 from theory_checks.claims.models.corners import MARGIN, junction
-from theory_checks.claims.models.robin_experiments import PUBLISHED_HALF_WIDTHS, TRUTH_AS_PRINTED
-from theory_checks.claims.models.robin_forward import (
-    HYDROSTATIC,
-    SINE,
-    Forward,
-    sup,
+from theory_checks.claims.models.robin_experiments import (
+    HALF_WIDTH,
+    PUBLISHED_HALF_WIDTHS,
+    TRUTH_AS_PRINTED,
 )
+from theory_checks.claims.models.robin_forward import HYDROSTATIC, SINE, Forward, sup
 from theory_checks.evidence.values import Values
 from theory_checks.studies.strategies import close_constants
 from theory_solvers.arrays import Array
@@ -162,7 +161,7 @@ def truth_indexing() -> Iterator[Values]:
 
     def against_the_figure(title: str, truth: Array) -> Values:
         covariance = np.linalg.inv(target.gauss_newton(truth) + np.diag(target.prior_std**-2))
-        widths, published = 1.96 * np.sqrt(np.diag(covariance)), PUBLISHED_HALF_WIDTHS
+        widths, published = HALF_WIDTH * np.sqrt(np.diag(covariance)), PUBLISHED_HALF_WIDTHS
         note = "Of the posterior, linearised about the truth."
         return Values.close(title, labels, widths, published, 0.3 * published, note=note)
 

@@ -16,10 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.random import SeedSequence
 
-from theory_checks.claims.kit import (
-    Hunt,
-    claim,
-)
+from theory_checks.claims.kit import Hunt, claim
 from theory_checks.claims.kit.settings import Examples, Floor, Height, Radius, SlabMesh
 from theory_checks.claims.models.robin_forward import (
     EMBEDDING,

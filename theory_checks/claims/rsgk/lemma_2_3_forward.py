@@ -13,10 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.random import SeedSequence
 
-from theory_checks.claims.kit import (
-    Hunt,
-    claim,
-)
+from theory_checks.claims.kit import Hunt, claim
 from theory_checks.claims.kit.settings import Examples, Floor, Height, Radius, SlabMesh, ThinHeight
 from theory_checks.claims.models.robin_forward import NO_DRAG, RESOLVES_THE_FLUX, SINE, Forward, sup
 from theory_checks.claims.models.robin_sines import Sines

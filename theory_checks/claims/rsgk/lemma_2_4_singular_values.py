@@ -9,9 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from theory_checks.claims.kit import (
-    claim,
-)
+from theory_checks.claims.kit import claim
 from theory_checks.claims.kit.settings import SlabMesh, ThinHeight
 from theory_checks.claims.models.robin_forward import Forward, section_4_truth
 from theory_checks.evidence.rate import Rate

@@ -12,10 +12,7 @@ from hypothesis import strategies as st
 from numpy.random import SeedSequence, default_rng
 from scipy.special import factorial
 
-from theory_checks.claims.kit import (
-    Hunt,
-    claim,
-)
+from theory_checks.claims.kit import Hunt, claim
 from theory_checks.claims.kit.settings import Decay, Examples
 from theory_checks.claims.models.robin_priors import SQUARED
 from theory_checks.evidence.results import Evidence

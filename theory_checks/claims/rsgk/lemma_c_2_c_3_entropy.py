@@ -5,10 +5,7 @@ That sum tends to 2L²/r for w_k = e^(−r|k|/2), and to (4/3)√(2/r) L^(3/2) f
 
 from collections.abc import Callable, Iterator
 
-from theory_checks.claims.kit import (
-    claim,
-    formulas,
-)
+from theory_checks.claims.kit import claim, formulas
 from theory_checks.claims.kit.settings import Decay
 from theory_checks.claims.models.robin_boxes import LEVELS, ROUGH_LEVELS, Weights, gaussian_law
 from theory_checks.evidence.rate import Rate

@@ -7,9 +7,7 @@ import numpy as np
 from numpy.random import SeedSequence, default_rng
 from pydantic import Field
 
-from theory_checks.claims.kit import (
-    claim,
-)
+from theory_checks.claims.kit import claim
 from theory_checks.claims.models.manufactured import darcy
 from theory_checks.evidence.rate import Rate
 from theory_checks.evidence.results import Evidence

@@ -5,9 +5,7 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from theory_checks.claims.kit import (
-    claim,
-)
+from theory_checks.claims.kit import claim
 from theory_checks.claims.kit.settings import Dimensions
 from theory_checks.claims.models import manufactured as exact
 from theory_checks.evidence.claim import Map

@@ -6,11 +6,7 @@ import numpy as np
 from numpy.random import SeedSequence, default_rng
 from scipy.stats import norm
 
-from theory_checks.claims.kit import (
-    claim,
-    identity,
-    monte_carlo,
-)
+from theory_checks.claims.kit import claim, identity, monte_carlo
 from theory_checks.evidence.results import Evidence
 from theory_checks.evidence.values import Values
 from theory_solvers.arrays import Array

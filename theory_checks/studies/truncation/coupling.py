@@ -17,13 +17,7 @@ from scipy.special import logsumexp
 from theory_solvers.arrays import Array
 from theory_solvers.posterior.laplace import Laplace
 from theory_solvers.posterior.modes import find_modes
-from theory_solvers.posterior.transport import (
-    Transport,
-    Trial,
-    about_modes,
-    from_prior,
-    modes_from,
-)
+from theory_solvers.posterior.transport import Transport, Trial, about_modes, from_prior, modes_from
 from theory_solvers.target.model import Linearisation, Model
 from theory_solvers.target.target import Target
 

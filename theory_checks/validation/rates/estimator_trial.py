@@ -18,11 +18,7 @@ from theory_checks.validation.calling.caller import SamplerError, blaming
 from theory_checks.validation.calling.counting import Counter
 from theory_checks.validation.rates.bias import SUSPICIOUS, Bias, bias_of, variance_of_mean
 from theory_checks.validation.rates.estimand import Estimand, MeshLimit, mesh_limit
-from theory_checks.validation.rates.stated import (
-    Stated,
-    fitted,
-    unmeasured,
-)
+from theory_checks.validation.rates.stated import Stated, fitted, unmeasured
 from theory_solvers.arrays import Array
 from theory_solvers.errors import InputError
 from theory_solvers.target.target import Target

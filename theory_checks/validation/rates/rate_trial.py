@@ -16,11 +16,7 @@ from theory_checks.validation.calling.caller import Sampler
 from theory_checks.validation.rates.bias import SUSPICIOUS
 from theory_checks.validation.rates.families import Family, Problems, family
 from theory_checks.validation.rates.level import WANTED_IN_ALL, Level, Subject
-from theory_checks.validation.rates.stated import (
-    Stated,
-    fitted,
-    unmeasured,
-)
+from theory_checks.validation.rates.stated import Stated, fitted, unmeasured
 from theory_checks.validation.rates.truth import Yardstick
 from theory_checks.validation.targets import resolve, standard_set
 from theory_solvers.arrays import Array
